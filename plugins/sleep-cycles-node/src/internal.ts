@@ -24,6 +24,7 @@ export type {
 } from './config/visitSchemas';
 export * from './entityRefs';
 export * from './errors';
+export * from './entryOf';
 export * from './kubernetes/HttpRoute';
 export * from './kubernetes/Ingress';
 export * from './kubernetes/Namespace';
@@ -44,7 +45,10 @@ export * from './policy/ClusterTuning';
 export * from './policy/Dependencies';
 export * from './policy/Discovery';
 export * from './policy/EntityRecord';
+export * from './policy/FinderIndex';
 export * from './policy/Policy';
+export * from './policy/PolicyChange';
+export * from './policy/readEntitySettings';
 export * from './policy/WorkloadFinder';
 export * from './sleepers/changeWorkload';
 export * from './sleepers/environments';

@@ -46,8 +46,12 @@ const FIRST_SYNC_WAIT = 2 * SECOND;
 
 /** What can be read of one cluster. */
 export class Cluster {
-  readonly namespaces = new WatchCache(NAMESPACES, toNamespace);
-  readonly autoscalers = new WatchCache(AUTOSCALERS, toAutoscaler);
+  readonly namespaces = new WatchCache(NAMESPACES, toNamespace, {
+    ignoresUnchanged: true,
+  });
+  readonly autoscalers = new WatchCache(AUTOSCALERS, toAutoscaler, {
+    ignoresUnchanged: true,
+  });
   readonly scalers = new WatchCache(
     SCALED_OBJECT,
     (raw: RawWorkload) => toWorkload(SCALED_OBJECT, raw),

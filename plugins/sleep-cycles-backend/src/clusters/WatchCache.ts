@@ -67,7 +67,7 @@ export class WatchCache<Raw extends KubernetesObject, T> {
   }
 
   values(): T[] {
-    return [...this.#entries.values()].map(entry => entry.value);
+    return Array.from(this.#entries.values(), entry => entry.value);
   }
 
   /** Takes in the answer to a request of our own, ahead of the watch. */
@@ -169,13 +169,11 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     const version = BigInt(raw.metadata.resourceVersion);
     const known = entries.get(key);
     if (known && known.version >= version) return;
-    const value = this.project(raw);
+    const projected = this.project(raw);
+    const isUnchanged =
+      known && this.options.ignoresUnchanged && isEqual(known.value, projected);
+    const value = isUnchanged ? known.value : projected;
     entries.set(key, { uid: raw.metadata.uid, version, value });
-    if (!(
-      known &&
-      this.options.ignoresUnchanged &&
-      isEqual(known.value, value)
-    ))
-      this.revision++;
+    if (!isUnchanged) this.revision++;
   }
 }

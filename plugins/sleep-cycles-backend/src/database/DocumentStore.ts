@@ -1,8 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
 import DataLoader from 'dataloader';
 import { Knex } from 'knex';
-import { isEmpty, size } from 'lodash';
-import { changesBetween, EntryChanges, withChanges } from './entryChanges';
+import { isEmpty, isEqual, omitBy, size } from 'lodash';
+import { Entries, EntryChanges, PROPERTIES } from './entryChanges';
 
 export interface Document<T> {
   /** Undefined if the document has never been written. */
@@ -12,6 +12,8 @@ export interface Document<T> {
   digest?: string;
   /** What is stored beside a large body, and is already part of `body`. */
   changes?: EntryChanges;
+  /** The revision at which the body was last written whole. */
+  base?: string;
 }
 
 interface Row {
@@ -22,6 +24,7 @@ interface Row {
 
 interface StoredChanges {
   revision: string;
+  base?: string;
   changes: EntryChanges;
 }
 
@@ -30,16 +33,18 @@ const MOST_CHANGES = 500;
 
 const digestOf = (text: string) => hash('sha256', text);
 
-function toDocument<T>({ revision, body, changes }: Row): Document<T> {
-  const stored: StoredChanges | null = changes && JSON.parse(changes);
-  // During an upgrade, an older replica replaces a body and leaves the changes behind.
-  if (stored?.revision !== revision)
-    return { revision, body: JSON.parse(body), digest: digestOf(body) };
-  return {
-    revision,
-    body: withChanges(JSON.parse(body), stored.changes),
-    changes: stored.changes,
-  };
+/** During an upgrade, an older replica replaces a body and leaves the changes behind. */
+function changesOf(row: Omit<Row, 'body'>): StoredChanges | undefined {
+  const stored: StoredChanges | null = row.changes && JSON.parse(row.changes);
+  return stored?.revision === row.revision ? stored : undefined;
+}
+
+function toDocument<T>(row: Row, entries: Entries<T>): Document<T> {
+  const { revision } = row;
+  const [body, stored] = [JSON.parse(row.body), changesOf(row)];
+  return stored
+    ? { ...stored, body: entries.withChanges(body, stored.changes) }
+    : { revision, base: revision, body, digest: digestOf(row.body) };
 }
 
 /** Shared JSON, parsed only when it has changed and replaced only by someone who has read it. */
@@ -62,15 +67,36 @@ export class DocumentStore {
   constructor(private readonly db: Knex) {}
 
   /** The body is shared with other readers: never change it. */
-  async read<T>(key: string): Promise<Document<T>> {
+  async read<T>(
+    key: string,
+    entries: Entries<T> = PROPERTIES,
+  ): Promise<Document<T>> {
     const current = await this.#revisions.load(key);
     const cached = this.#cache.get(key) as Document<T> | undefined;
     if (current && current === cached?.revision) return cached;
 
-    const row = current && (await this.db('documents').where({ key }).first());
-    const document = row ? toDocument<T>(row) : {};
+    const document = current ? await this.#fetch(key, entries, cached) : {};
     this.#cache.set(key, document);
     return document;
+  }
+
+  /** Of a body that is known, only the changes are read. */
+  async #fetch<T>(
+    key: string,
+    entries: Entries<T>,
+    { base, body, changes = {} }: Document<T> = {},
+  ): Promise<Document<T>> {
+    const row = () => this.db('documents').where({ key });
+    const brief = base && (await row().first('revision', 'changes'));
+    const stored = brief && changesOf(brief);
+    if (stored && stored.base === base) {
+      const latest = omitBy(stored.changes, (change, name) =>
+        isEqual(change, changes[name]),
+      );
+      return { ...stored, body: entries.withChanges(body!, latest) };
+    }
+    const whole = await row().first();
+    return whole ? toDocument(whole, entries) : {};
   }
 
   keysUnder(prefix: string): Promise<string[]> {
@@ -85,8 +111,9 @@ export class DocumentStore {
     key: string,
     previous: Document<T>,
     body: T,
+    entries: Entries<T> = PROPERTIES,
   ): Promise<Pick<Document<T>, 'revision'> | undefined> {
-    const latest = changesBetween(previous.body, body);
+    const latest = entries.changesBetween(previous.body, body);
     if (body === undefined || (latest && isEmpty(latest)))
       return { revision: previous.revision };
     const revision = randomUUID();
@@ -94,18 +121,22 @@ export class DocumentStore {
     // A wake changes one of the sleep task's notes, of which there are megabytes.
     const changes = { ...previous.changes, ...latest };
     if (latest && size(changes) <= MOST_CHANGES) {
-      const row = { revision, changes: JSON.stringify({ revision, changes }) };
-      return this.#write(key, previous, row, () => ({
-        revision,
-        body: withChanges(previous.body, JSON.parse(JSON.stringify(latest))),
-        changes: JSON.parse(row.changes).changes,
-      }));
+      const stored = { revision, base: previous.base, changes };
+      const row = { revision, changes: JSON.stringify(stored) };
+      return this.#write(key, previous, row, () => {
+        const written: EntryChanges = JSON.parse(JSON.stringify(latest));
+        return {
+          ...stored,
+          changes: { ...previous.changes, ...written },
+          body: entries.withChanges(previous.body!, written),
+        };
+      });
     }
 
     const row = { revision, body: JSON.stringify(body), changes: null };
     if (digestOf(row.body) === previous.digest)
       return { revision: previous.revision };
-    return this.#write(key, previous, row, () => toDocument(row));
+    return this.#write(key, previous, row, () => toDocument(row, entries));
   }
 
   /** Changes the latest body. `change` is called again if someone else got in first. */

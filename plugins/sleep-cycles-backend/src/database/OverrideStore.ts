@@ -82,13 +82,12 @@ function checkLimit(row: Row, kept: Row[]): void {
 }
 
 export class OverrideStore {
-  #known?: {
-    version: string;
-    rows: Array<{ until: number; override: Override }>;
-  };
+  #version?: string;
+  /** By id and end, which is all that can change in one. */
+  #known = new Map<string, { until: number; override: Override }>();
   readonly #active = new DataLoader(
     async (times: readonly number[]) => {
-      const rows = await this.#all();
+      const rows = [...(await this.#all()).values()];
       return times.map(now =>
         rows.filter(({ until }) => until > now).map(({ override }) => override),
       );
@@ -114,14 +113,22 @@ export class OverrideStore {
             .select('revision'),
         }),
     );
-    if (this.#known?.version === version) return this.#known.rows;
+    if (this.#version === version) return this.#known;
     const found = await this.db<Row>('overrides').orderBy(['created_at', 'id']);
-    const rows = found.map(row => ({
-      until: Number(row.until),
-      override: toOverride(row),
-    }));
-    this.#known = { version, rows };
-    return rows;
+    this.#version = version;
+    this.#known = new Map(
+      found.map(row => {
+        const key = `${row.id} ${row.until}`;
+        return [
+          key,
+          this.#known.get(key) ?? {
+            until: Number(row.until),
+            override: toOverride(row),
+          },
+        ];
+      }),
+    );
+    return this.#known;
   }
 
   /** Adds an override in place of its author's earlier ones that it covers. */

@@ -1,20 +1,28 @@
 import { isPlainObject } from 'lodash';
 
-type Entries = Record<string, unknown>;
+type Properties = Record<string, unknown>;
 
 /** By the name of an entry. One with no value was removed. */
 export type EntryChanges = Record<string, { value?: unknown }>;
+
+/** How a large body is taken apart, so that a change to a few entries stores only those. */
+export interface Entries<T> {
+  /** Nothing, if the body has to be written whole. */
+  changesBetween(before: T | undefined, after: T): EntryChanges | undefined;
+  /** An entry that has no change stays the same object. */
+  withChanges(body: T, changes: EntryChanges): T;
+}
 
 // A body with fewer entries is quick to write whole.
 const FEWEST_ENTRIES = 200;
 
 /** How one large object differs from another, as JSON sees it. Nothing, for any other values. */
-export function changesBetween(
+function changesBetween(
   before: unknown,
   after: unknown,
 ): EntryChanges | undefined {
   if (!isPlainObject(before) || !isPlainObject(after)) return undefined;
-  const [old, current] = [before, after] as Entries[];
+  const [old, current] = [before, after] as Properties[];
   const names = Object.keys(old);
   if (names.length < FEWEST_ENTRIES) return undefined;
   const changed = Object.keys(current).filter(
@@ -30,11 +38,14 @@ export function changesBetween(
   ]);
 }
 
-export function withChanges<T>(body: T, changes: EntryChanges): T {
-  const entries = { ...body } as Entries;
+function withChanges<T>(body: T, changes: EntryChanges): T {
+  const entries = { ...body } as Properties;
   for (const [name, { value }] of Object.entries(changes)) {
     if (value === undefined) delete entries[name];
     else entries[name] = value;
   }
   return entries as T;
 }
+
+/** Each property of an object is an entry. */
+export const PROPERTIES = { changesBetween, withChanges };

@@ -44,6 +44,11 @@ export class ScopeIndex<S extends Ownable> {
     this.#layout = ScopeLayout.of(inventory, context);
   }
 
+  /** Whether another has the same scopes, at the same positions in its inventory. */
+  isLaidOutAs(other: ScopeIndex<S>): boolean {
+    return this.#layout === other.#layout;
+  }
+
   /** Every entity that matches a sleeper here. */
   get entityRefs(): string[] {
     return this.#layout.entityRefs;

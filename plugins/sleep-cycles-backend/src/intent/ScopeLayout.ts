@@ -23,9 +23,26 @@ export const ELSEWHERE = '*';
 const keyOf = (entityRef: string, namespace = '') =>
   `${entityRef} ${namespace}`;
 
+/** All that the layout takes from a sleeper. */
+function signatureOf(
+  sleeper: Ownable,
+  inventory: Inventory,
+  context: CatalogContext,
+): string {
+  const { namespace = '' } = sleeper;
+  const { entities } = sleeper.ownership(context);
+  return [
+    namespace,
+    environmentOf(inventory.namespace(namespace), context.config)?.name,
+    ...sleeper
+      .finders(context)
+      .flatMap(({ record }) => [record.ref, entities.includes(record)]),
+  ].join(' ');
+}
+
 const layouts = new WeakMap<ClusterConfig, ScopeLayout>();
 
-/** Which scopes a cluster has, and which needs which. Counts and readiness change all the time, and leave this as it is. */
+/** Which scopes a cluster has, and which needs which. Counts, readiness and hours change all the time, and leave this as it is. */
 export class ScopeLayout {
   readonly #byKey = new Map<string, Place>();
   readonly #byEntity = new Map<string, Place[]>();
@@ -33,15 +50,15 @@ export class ScopeLayout {
 
   static of(inventory: Inventory, context: CatalogContext): ScopeLayout {
     const known = layouts.get(context.config);
-    if (known?.context.policy === context.policy && known.#fits(inventory))
-      known.inventory = inventory;
+    if (known && known.#fits(inventory, context))
+      [known.inventory, known.context] = [inventory, context];
     else layouts.set(context.config, new ScopeLayout(inventory, context));
     return layouts.get(context.config)!;
   }
 
   private constructor(
     private inventory: Inventory,
-    private readonly context: CatalogContext,
+    private context: CatalogContext,
   ) {
     this.#signatures = inventory.sleepers.map((sleeper, position) => {
       for (const { record } of sleeper.finders(context)) {
@@ -50,7 +67,7 @@ export class ScopeLayout {
         if (!this.#byEntity.get(record.ref)?.push(place))
           this.#byEntity.set(record.ref, [place]);
       }
-      return this.#signatureOf(sleeper);
+      return signatureOf(sleeper, inventory, context);
     });
   }
 
@@ -82,28 +99,34 @@ export class ScopeLayout {
     return Array.from(found, key => this.#byKey.get(key)!);
   }
 
-  #fits({ sleepers }: Inventory): boolean {
+  #fits(inventory: Inventory, context: CatalogContext): boolean {
     const known = this.inventory.sleepers;
+    const change =
+      context.policy === this.context.policy
+        ? undefined
+        : context.policy.changeFrom(this.context.policy);
+    const isUntouched = (sleeper: Ownable) =>
+      !change ||
+      !sleeper
+        .finders(context)
+        .some(({ record }) => change.refs.has(record.ref));
+    const matchedBefore = new Set(
+      [...(change?.refs ?? [])]
+        .flatMap(ref => this.placesOf(ref))
+        .flatMap(({ positions }) => positions),
+    );
     return (
-      sleepers.length === known.length &&
-      sleepers.every(
+      !change?.movesDependencies &&
+      inventory.sleepers.length === known.length &&
+      inventory.sleepers.every(
         (sleeper, position) =>
-          sleeper === known[position] ||
-          this.#signatureOf(sleeper) === this.#signatures[position],
+          (sleeper === known[position] &&
+            !matchedBefore.has(position) &&
+            isUntouched(sleeper)) ||
+          signatureOf(sleeper, inventory, context) ===
+            this.#signatures[position],
       )
     );
-  }
-
-  /** All that the layout takes from a sleeper. */
-  #signatureOf(sleeper: Ownable): string {
-    const { entities } = sleeper.ownership(this.context);
-    return [
-      sleeper.namespace,
-      this.#environmentOf(sleeper.namespace),
-      ...sleeper
-        .finders(this.context)
-        .flatMap(({ record }) => [record.ref, entities.includes(record)]),
-    ].join(' ');
   }
 
   readonly #byNamespace = once(() => {

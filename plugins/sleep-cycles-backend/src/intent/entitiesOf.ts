@@ -1,6 +1,8 @@
 import {
+  ClusterConfig,
   Discoverable,
   EntityRecord,
+  FinderIndex,
   Labelled,
   Namespace,
   WorkloadFinder,
@@ -32,7 +34,7 @@ export function strongestOf(
 export function findersOfWorkload(
   workload: Discoverable,
   namespace: Namespace | undefined,
-  { policy, config }: CatalogContext,
+  { policy, config }: { policy: FinderIndex; config: ClusterConfig },
 ): WorkloadFinder[] {
   let finders = policy.findersOf(workload, config.name);
   for (const convention of config.tasks.sleep.discovery) {

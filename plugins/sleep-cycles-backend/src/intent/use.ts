@@ -53,6 +53,11 @@ export interface HoldOptions {
 export const useKeyOf = (namespace: string, entityRef = '') =>
   `${namespace} ${entityRef}`;
 
+export function scopeOfUseKey(key: string) {
+  const [namespace, entityRef] = key.split(' ');
+  return { namespace, entityRef };
+}
+
 function lastUseOf(
   visit: Visit,
   stretch: Stretch | undefined,

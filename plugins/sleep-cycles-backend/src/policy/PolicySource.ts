@@ -9,7 +9,6 @@ import {
 import {
   ANCESTOR_KINDS,
   ARGO_APP_ANNOTATION,
-  CatalogSnapshot,
   EntityRecord,
   hasOwnSchedule,
   ID_ANNOTATION,
@@ -30,6 +29,7 @@ import {
 import { compact, isEqual } from 'lodash';
 import { Clock } from '../clock';
 import { DocumentStore } from '../database/DocumentStore';
+import { CATALOG_ENTRIES } from './catalogEntries';
 
 export interface PolicySourceOptions {
   config: SleepCyclesConfig;
@@ -86,8 +86,10 @@ export class PolicySource {
   constructor(private readonly options: PolicySourceOptions) {}
 
   async current(): Promise<Policy> {
-    const { revision, body } =
-      await this.options.documents.read<CatalogSnapshot>(KEY);
+    const { revision, body } = await this.options.documents.read(
+      KEY,
+      CATALOG_ENTRIES,
+    );
     if (!this.#compiled || this.#compiled.revision !== revision) {
       const { config } = this.options;
       // In a copy from before discovery was on, the workloads of the missing entities would seem to have no owner.
@@ -96,6 +98,7 @@ export class PolicySource {
         isTooNarrow ? { ...body, isSettled: false } : body,
         config.catalog.settle,
         revision,
+        this.#compiled,
       );
     }
     return this.#compiled;
@@ -148,7 +151,7 @@ export class PolicySource {
 
   async #copyCatalog(): Promise<void> {
     const { auth, catalog, clock, config, documents } = this.options;
-    const previous = await documents.read<CatalogSnapshot>(KEY);
+    const previous = await documents.read(KEY, CATALOG_ENTRIES);
     const credentials = await auth.getOwnServiceCredentials();
 
     // An entity that this reading lacks counts as missing since the reading began.
@@ -188,6 +191,6 @@ export class PolicySource {
       this.#matters(record),
     );
     if (hasDiscovery(config)) snapshot.hasDiscoverable = true;
-    await documents.replace(KEY, previous, snapshot);
+    await documents.replace(KEY, previous, snapshot, CATALOG_ENTRIES);
   }
 }

@@ -6,7 +6,7 @@ import { ParseError } from 'backstage-plugin-sleep-cycles-common';
 
 export type Labels = Record<string, string>;
 
-interface Requirement {
+export interface Requirement {
   key: string;
   operator: 'in' | 'notin' | 'exists' | 'absent' | '<' | '>';
   values: string[];
@@ -133,7 +133,7 @@ export class Selector {
 
   private constructor(
     readonly source: string,
-    private readonly requirements: Requirement[],
+    readonly requirements: Requirement[],
   ) {}
 
   matches(labels: Labels): boolean {

@@ -47,14 +47,14 @@ it('finds each selector that matches, once', () => {
 });
 
 it.each(['env=dev,app=X', 'app in (X,X-worker)', 'env,tier!=db,X'])(
-  'tries one of 5,000 selectors like %s',
+  'tries at most two of 5,000 selectors like %s',
   pattern => {
     const index = new SelectorIndex(
       itemsOf(range(5000).map(number => pattern.replaceAll('X', `s${number}`))),
     );
     const matches = jest.spyOn(Selector.prototype, 'matches');
     expect(index.match({ env: 'dev', app: 's7', s7: '' })).toHaveLength(1);
-    expect(matches).toHaveBeenCalledTimes(1);
+    expect(matches.mock.calls.length).toBeLessThanOrEqual(2);
     matches.mockRestore();
   },
 );

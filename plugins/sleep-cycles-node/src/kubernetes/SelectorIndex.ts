@@ -1,49 +1,54 @@
 import { minBy, sumBy, uniq } from 'lodash';
-import { Labels, Selector } from './Selector';
+import { entryOf } from '../entryOf';
+import { Labels, Requirement, Selector } from './Selector';
 
-const ANY = '';
+// No label can have this value.
+const ANY = '*';
 
-/** For each requirement that needs a label: the `key=value` pairs, or the key, of which a match carries one. */
-function anchorsOf(selector: Selector): string[][] {
-  return selector.expressions
-    .filter(({ operator }) => !['NotIn', 'DoesNotExist'].includes(operator))
-    .map(({ key, operator, values }) =>
-      operator === 'In' ? uniq(values).map(value => `${key}=${value}`) : [key],
-    );
-}
+const needsLabel = ({ operator }: Requirement) =>
+  operator !== 'notin' && operator !== 'absent';
+const valuesOf = ({ operator, values }: Requirement) =>
+  operator === 'in' ? values : [ANY];
 
-/** Finds the selectors that match some labels. Each is filed under its rarest requirement, so few are tried. */
+/** Finds the selectors that match some labels. Each is filed under the requirement that has the fewest so far, so few are tried. */
 export class SelectorIndex<T extends { selector?: Selector }> {
-  readonly #byAnchor = new Map<string, T[]>();
+  /** By a label's key and value. */
+  readonly #filed = new Map<string, Map<string, T[]>>();
+  /** Those that need no label. */
+  readonly #others: T[] = [];
 
   constructor(items: T[]) {
-    const anchored = items
-      .filter(({ selector }) => selector)
-      .map(item => ({ item, choices: anchorsOf(item.selector!) }));
-    const uses = new Map<string, number>();
-    for (const anchor of anchored.flatMap(({ choices }) => choices.flat()))
-      uses.set(anchor, (uses.get(anchor) ?? 0) + 1);
-    for (const { item, choices } of anchored) {
-      const rarest = minBy(choices, anchors =>
-        sumBy(anchors, anchor => uses.get(anchor)!),
-      );
-      for (const anchor of rarest ?? [ANY])
-        if (!this.#byAnchor.get(anchor)?.push(item))
-          this.#byAnchor.set(anchor, [item]);
-    }
+    for (const item of items) if (item.selector) this.#add(item, item.selector);
   }
 
   match(labels: Labels): T[] {
     const found: T[] = [];
-    const tryAll = (anchor: string) =>
-      this.#byAnchor
-        .get(anchor)
-        ?.forEach(item => item.selector!.matches(labels) && found.push(item));
-    tryAll(ANY);
+    const tryAll = (items?: T[]) =>
+      items?.forEach(
+        item => item.selector!.matches(labels) && found.push(item),
+      );
+    tryAll(this.#others);
     for (const key of Object.keys(labels)) {
-      tryAll(key);
-      tryAll(`${key}=${labels[key]}`);
+      const byValue = this.#filed.get(key);
+      tryAll(byValue?.get(ANY));
+      tryAll(byValue?.get(labels[key]));
     }
     return found;
+  }
+
+  #add(item: T, { requirements }: Selector): void {
+    const choice = minBy(requirements.filter(needsLabel), requirement =>
+      sumBy(
+        valuesOf(requirement),
+        value => this.#filed.get(requirement.key)?.get(value)?.length ?? 0,
+      ),
+    );
+    if (!choice) {
+      this.#others.push(item);
+      return;
+    }
+    const byValue = entryOf(this.#filed, choice.key, () => new Map());
+    for (const value of uniq(valuesOf(choice)))
+      if (!byValue.get(value)?.push(item)) byValue.set(value, [item]);
   }
 }

@@ -20,6 +20,9 @@ export interface CatalogSnapshot {
   entities: StoredRecord[];
 }
 
+export const sortByRef = (records: StoredRecord[]) =>
+  records.sort((a, b) => (a.ref < b.ref ? -1 : 1));
+
 function isSelector(text: string): boolean {
   try {
     return Boolean(Selector.parse(text));
@@ -33,6 +36,8 @@ function lastGoodSelector(
   before?: StoredRecord,
 ): string | undefined {
   const selector = record.annotations[SELECTOR_ANNOTATION];
+  if (selector === before?.annotations[SELECTOR_ANNOTATION])
+    return before?.lastGoodSelector;
   if (!selector || isSelector(selector)) return undefined;
   return [
     before?.annotations[SELECTOR_ANNOTATION],
@@ -40,7 +45,7 @@ function lastGoodSelector(
   ].find(text => text && isSelector(text));
 }
 
-/** Lays a fresh reading over a snapshot. What has vanished is kept for `settle`. */
+/** Lays a fresh reading over a snapshot. What has vanished is kept for `settle`, and what is unchanged stays the same object. */
 export function mergeSnapshot(
   previous: CatalogSnapshot | undefined,
   records: EntityRecord[],
@@ -78,8 +83,11 @@ export function mergeSnapshot(
     format: 1,
     firstReadAt,
     isSettled: previous?.isSettled || now - firstReadAt >= settle,
-    entities: [...current, ...vanished].sort((a, b) =>
-      a.ref < b.ref ? -1 : 1,
+    entities: sortByRef(
+      [...current, ...vanished].map(record => {
+        const old = before.get(record.ref);
+        return JSON.stringify(old) === JSON.stringify(record) ? old! : record;
+      }),
     ),
   };
 }

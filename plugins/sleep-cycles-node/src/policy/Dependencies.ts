@@ -2,6 +2,8 @@ import { EntityRecord } from './EntityRecord';
 
 // What a chain of n entities reaches has n²/2 entries, so not all of it is kept.
 const MAX_REMEMBERED = 1_000_000;
+// Fewer are quickly found again.
+const FEWEST_REMEMBERED = 16;
 
 /** The edges in one direction. */
 class Graph {
@@ -25,6 +27,7 @@ class Graph {
     let found = this.#reached.get(start);
     if (!found) {
       found = this.reachFromAny([start]);
+      if (found.size < FEWEST_REMEMBERED) return found;
       this.#remembered += found.size;
       if (this.#remembered <= MAX_REMEMBERED) this.#reached.set(start, found);
     }

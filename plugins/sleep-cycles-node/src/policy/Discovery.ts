@@ -1,4 +1,3 @@
-import { isDiscoverableKind } from 'backstage-plugin-sleep-cycles-common';
 import { compact, memoize, uniq } from 'lodash';
 import { Convention } from '../config/taskSchemas';
 import { Labels } from '../kubernetes/Selector';
@@ -6,7 +5,6 @@ import { SelectorIndex } from '../kubernetes/SelectorIndex';
 import { Workload } from '../kubernetes/Workload';
 import {
   ARGO_APP_ANNOTATION,
-  EntityRecord,
   ID_ANNOTATION,
   NAMESPACE_ANNOTATION,
   SELECTOR_ANNOTATION,
@@ -36,26 +34,14 @@ const annotation = ({ record }: WorkloadFinder, key: string) =>
 const nameLabelOf = (labels: Labels) =>
   (labels[NAME_LABELS[0]] ?? labels[NAME_LABELS[1]])?.toLowerCase();
 
-/** The catalog ignores the case of names, so the conventions do too. */
-export function discoveryNameOf({
-  ref,
-  annotations,
-}: EntityRecord): string | undefined {
-  const [kind, , name] = ref.split(/[:/]/);
-  return (
-    annotations[ID_ANNOTATION]?.trim().toLowerCase() ||
-    (isDiscoverableKind(kind) ? name : undefined)
-  );
-}
-
 const RULES: Record<KeyedConvention, Rule> = {
   'name-label': {
-    keyOf: ({ record }) => discoveryNameOf(record),
+    keyOf: ({ discoveryName }) => discoveryName,
     keysOf: ({ labels, podLabels }) => [labels, podLabels].map(nameLabelOf),
     describe: name => `whose label ${NAME_LABELS.join(' or ')} is ${name}`,
   },
   'helm-release': {
-    keyOf: ({ record }) => discoveryNameOf(record),
+    keyOf: ({ discoveryName }) => discoveryName,
     keysOf: ({ helmRelease }) => [helmRelease],
     describe: name => `of the Helm release ${name}`,
   },

@@ -114,4 +114,16 @@ export function mayHaveWorkloads(record: EntityRecord): boolean {
   );
 }
 
+/** The catalog ignores the case of names, so the conventions do too. */
+export function discoveryNameOf({
+  ref,
+  annotations,
+}: EntityRecord): string | undefined {
+  const [kind, , name] = ref.split(/[:/]/);
+  return (
+    annotations[ID_ANNOTATION]?.trim().toLowerCase() ||
+    (isDiscoverableKind(kind) ? name : undefined)
+  );
+}
+
 export { findsWorkloads };

@@ -5,10 +5,12 @@ import {
   ParseError,
   Problem,
 } from 'backstage-plugin-sleep-cycles-common';
+import { entryOf } from '../entryOf';
 import { isLabelValue, Labels, Selector } from '../kubernetes/Selector';
 import { StoredRecord } from './CatalogSnapshot';
 import {
   CLUSTER_ANNOTATION,
+  discoveryNameOf,
   ID_ANNOTATION,
   NAMESPACE_ANNOTATION,
   SELECTOR_ANNOTATION,
@@ -29,12 +31,20 @@ function parseId(id: string): Selector {
   return Selector.parse(`${ID_ANNOTATION}=${id}`);
 }
 
+const known = new WeakMap<StoredRecord, WorkloadFinder>();
+
 /** Finds an entity's workloads as the Kubernetes plugin does, with no fallback to its name. */
 export class WorkloadFinder {
   readonly selector?: Selector;
   readonly isById: boolean;
   readonly resourceIds: string[];
   readonly problems: Problem[];
+  /** What the conventions look for. */
+  readonly discoveryName?: string;
+
+  static of(record: StoredRecord): WorkloadFinder {
+    return entryOf(known, record, () => new WorkloadFinder(record));
+  }
 
   constructor(readonly record: StoredRecord) {
     const reader = new AnnotationReader({ suffixes: [], knownSuffixes: [] });
@@ -57,6 +67,7 @@ export class WorkloadFinder {
     );
     this.resourceIds = [...new Set([...(listed ?? []), ...arnsOf(record)])];
     this.problems = reader.problems;
+    this.discoveryName = discoveryNameOf(record);
   }
 
   looksOn(cluster: string): boolean {

@@ -19,6 +19,8 @@ export interface Decided {
   sleeper: ManagedSleeper;
   intent: SleeperIntent;
   decision: Decision;
+  /** It is due to sleep or wake, and may be waiting for others to go first. */
+  isOrdered?: boolean;
 }
 
 /** A sleeper that goes first, perhaps on another cluster. */
@@ -90,9 +92,17 @@ export class Decider {
     if (decided.intent.outOfScope || trigger.type === 'forecast')
       return decided;
     if (action?.type === 'wake' && decided.sleeper.sort !== 'node-pool')
-      return { ...decided, decision: this.#orderWake(decided) };
+      return {
+        ...decided,
+        decision: this.#orderWake(decided),
+        isOrdered: true,
+      };
     if (action?.type === 'sleep' && !config.tasks.sleep.dryRun)
-      return { ...decided, decision: this.#orderSleep(decided) };
+      return {
+        ...decided,
+        decision: this.#orderSleep(decided),
+        isOrdered: true,
+      };
     return decided;
   }
 

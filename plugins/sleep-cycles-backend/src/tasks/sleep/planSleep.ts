@@ -1,4 +1,8 @@
-import { Scope, Skip } from 'backstage-plugin-sleep-cycles-common';
+import { Skip } from 'backstage-plugin-sleep-cycles-common';
+import {
+  ClusterConfig,
+  entryOf,
+} from 'backstage-plugin-sleep-cycles-node/internal';
 import { sortBy, uniq } from 'lodash';
 import { mapYielding } from '../../mapYielding';
 import { Plan } from '../types';
@@ -12,27 +16,16 @@ import {
 } from './types';
 import { Decider } from './Decider';
 import { noteOf } from './ownSleepers';
+import { sleepersAround } from './sleepersAround';
+import { SteadyWorkloads } from './SteadyWorkloads';
 
-/** The sleepers that an override on a scope can wake: its own, its parts', and those that they depend on. */
-function sleepersAround(
-  { entityRef, namespace }: Omit<Scope, 'cluster'>,
-  { intents }: Decider,
-  { config, policy }: SleepContext,
-): ManagedSleeper[] {
-  const { index } = intents;
-  const inNamespace = entityRef ? [] : index.sleepersIn(namespace!);
-  const refs = entityRef
-    ? [entityRef, ...policy.partsOf(entityRef).map(({ ref }) => ref)]
-    : inNamespace.flatMap(sleeper =>
-        index.ownershipOf(sleeper).entities.map(({ ref }) => ref),
-      );
-  const where = namespace ? { namespace } : undefined;
-  const scopes = [
-    ...index.scopesAt(refs, where),
-    ...refs.map(ref => index.scope(ref)),
-    ...intents.related('dependencies', refs, where).scopes,
-  ].filter(({ cluster }) => cluster === config.name);
-  return [...inNamespace, ...scopes.flatMap(({ sleepers }) => sleepers)];
+const steadyByCluster = new WeakMap<ClusterConfig, SteadyWorkloads>();
+
+/** Only for the passes of the loop, which come one at a time and show no skips. */
+function steadyFor({ config, trigger }: SleepContext) {
+  return trigger.type === 'tick' || trigger.type === 'run'
+    ? entryOf(steadyByCluster, config, () => new SteadyWorkloads())
+    : undefined;
 }
 
 export async function planSleep(
@@ -47,7 +40,7 @@ export async function planSleep(
     trigger.type === 'focus'
       ? uniq(
           trigger.scopes
-            .flatMap(scope => sleepersAround(scope, decider, context))
+            .flatMap(scope => sleepersAround(scope, decider.intents))
             .concat(
               snapshot.slowSleepers.filter(({ sort }) => sort === 'node-pool'),
             ),
@@ -56,15 +49,20 @@ export async function planSleep(
   // A sleeper that an unsynced cache lacks is not gone, so its note stays.
   const memory: SleepMemory =
     focused || snapshot.doubts.length ? { ...context.memory } : {};
-  const changes = context.policy.isSettled ? [] : [context.policy.settlesAt];
-
+  const earliest = (times: Array<number | undefined>) =>
+    Math.min(...times.map((at = 0) => (at > context.now ? at : Infinity)));
+  let changesAt = earliest([
+    context.policy.isSettled ? undefined : context.policy.settlesAt,
+  ]);
   let awaitsCluster = false;
+  const steady = steadyFor(context);
+  await steady?.update(snapshot, context, decider.intents);
 
-  const planFor = (sleeper: ManagedSleeper) => {
-    const { intent, decision } = decider.decide(sleeper);
-    const { action, skip, changesAt } = decision;
-    const note = noteOf(sleeper, decision, context);
-    const { id, marks, target } = sleeper;
+  const decide = (sleeper: ManagedSleeper) => {
+    const decided = decider.decide(sleeper);
+    const { intent, decision } = decided;
+    const { action, skip } = decision;
+    const { marks, target } = sleeper;
     const { entityRefs, verdict } = intent;
     if (action && !(action.isUpkeep && trigger.type === 'forecast'))
       actions.push({ ...action, sleeper, target, entityRefs });
@@ -73,19 +71,28 @@ export async function planSleep(
       (entityRefs.length > 0 || marks || verdict.cause.type !== 'unscheduled')
     )
       skips.push({ ...skip, target });
-    if (note) memory[id] = note;
-    else delete memory[id];
-    Object.assign(memory, sleeper.relatedNotes?.(context));
     awaitsCluster ||= decision.awaitsCluster ?? false;
-    if (!intent.outOfScope)
-      changes.push(changesAt ?? Infinity, intent.verdict.next?.at ?? Infinity);
+    const outcome = {
+      note: noteOf(sleeper, decision, context),
+      changesAt: intent.outOfScope
+        ? Infinity
+        : earliest([decision.changesAt, verdict.next?.at]),
+    };
+    steady?.remember(decided, outcome, context);
+    return outcome;
   };
-  await mapYielding(focused ?? snapshot.sleepers, planFor, context.signal);
-
-  const changesAt = changes.reduce(
-    (first, at) => (at > context.now && at < first ? at : first),
-    Infinity,
+  await mapYielding(
+    focused ?? snapshot.sleepers,
+    sleeper => {
+      const outcome = steady?.get(sleeper, context) ?? decide(sleeper);
+      if (outcome.note) memory[sleeper.id] = outcome.note;
+      else delete memory[sleeper.id];
+      Object.assign(memory, sleeper.relatedNotes?.(context));
+      changesAt = Math.min(changesAt, outcome.changesAt);
+    },
+    context.signal,
   );
+
   return {
     // Someone may be waiting for a wake; nobody waits for a sleep.
     actions: sortBy(actions, ({ type, sleeper }) =>

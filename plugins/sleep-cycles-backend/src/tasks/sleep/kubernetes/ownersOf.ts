@@ -9,16 +9,30 @@ import { findersOfWorkload, strongestOf } from '../../../intent/entitiesOf';
 import { CatalogContext, Ownership } from '../../../intent/types';
 
 interface Owners {
+  /** The last one for which the rest was found to hold. */
+  policy: CatalogContext['policy'];
   namespace?: Namespace;
   finders: WorkloadFinder[];
   ownership: Ownership;
 }
 
-// One workload's change makes a new snapshot of the cluster, in which all the others are as they were.
-const known = new WeakMap<
-  CatalogContext['policy'],
-  WeakMap<Workload, Owners>
->();
+// A change to one workload or entity leaves the owners of all the other workloads as they were.
+const known = new WeakMap<Workload, Owners>();
+
+function stillHold(
+  owners: Owners,
+  subject: Workload,
+  { config, policy }: CatalogContext,
+): boolean {
+  if (owners.policy === policy) return true;
+  const { refs, newFinders } = policy.changeFrom(owners.policy);
+  if (owners.finders.some(({ record }) => refs.has(record.ref))) return false;
+  return (
+    !newFinders ||
+    findersOfWorkload(subject, owners.namespace, { config, policy: newFinders })
+      .length === 0
+  );
+}
 
 /** The entities that match a workload, and those that own it. */
 export function ownersOf(
@@ -27,11 +41,17 @@ export function ownersOf(
   context: CatalogContext,
 ): Owners {
   const { config, policy } = context;
-  if (!known.has(policy)) known.set(policy, new WeakMap());
-  const before = known.get(policy)!.get(workload);
-  if (before && before.namespace === namespace) return before;
-
   const subject = workload.subject ?? workload;
+  const before = known.get(workload);
+  if (
+    before &&
+    before.namespace === namespace &&
+    stillHold(before, subject, context)
+  ) {
+    before.policy = policy;
+    return before;
+  }
+
   const finders = findersOfWorkload(subject, namespace, context);
   const ownership = {
     entities: strongestOf(finders, namespace),
@@ -42,7 +62,7 @@ export function ownersOf(
       config,
     ),
   };
-  const owners = { namespace, finders, ownership };
-  known.get(policy)!.set(workload, owners);
+  const owners = { policy, namespace, finders, ownership };
+  known.set(workload, owners);
   return owners;
 }

@@ -1,0 +1,336 @@
+import { ConfigReader } from '@backstage/config';
+import {
+  HOUR,
+  KINDS,
+  mergeSnapshot,
+  MINUTE,
+  Policy,
+  readConfig,
+  toNamespace,
+  toRecord,
+  toWorkload,
+  withMarks,
+} from 'backstage-plugin-sleep-cycles-node/internal';
+import * as fc from 'fast-check';
+import { map, omit, range } from 'lodash';
+import { component, entity } from '../../__testUtils__/entities';
+import { useKeyOf } from '../../intent/use';
+import { Decider } from './Decider';
+import { WorkloadSleeper } from './kubernetes/WorkloadSleeper';
+import { planSleep } from './planSleep';
+
+const NAMES = ['web', 'api', 'db', 'job', 'loose'];
+const NAMESPACES = ['shop', 'pr-1', 'pr-2'];
+const HOURS = [undefined, '08:00-18:00', '12:10-12:30', 'on-demand', 'x'];
+const ID = 'backstage.io/kubernetes-id';
+const ABOVE = ['system:default/shop', 'group:default/team'];
+const refOf = name => `component:default/${name}`;
+
+/** All that a plan is made from. What has not changed stays the same object, as in the caches and stores. */
+class World {
+  now = Date.parse('2035-01-08T12:00:00Z');
+  overrides = [];
+  use = { visits: {}, stretches: {} };
+  memory = {};
+  workloads = [];
+  entities = {
+    team: entity('group:team'),
+    shop: entity('system:shop', { awake: HOURS[2] }),
+    web: component(
+      'web',
+      {},
+      { dependsOn: 'component:api', partOf: 'system:shop' },
+    ),
+    api: component(
+      'api',
+      { awake: 'on-demand' },
+      { dependsOn: 'component:db' },
+    ),
+    db: component('db', { awake: 'on-demand' }),
+    job: component('job', { awake: HOURS[1] }),
+  };
+
+  constructor() {
+    [this.config] = readConfig(
+      new ConfigReader({
+        sleepCycles: {
+          timezone: 'UTC',
+          environments: [{ name: 'preview', namespaces: ['pr-*'] }],
+          tasks: {
+            sleep: {
+              namespaces: NAMESPACES,
+              idleAfter: '3m',
+              grace: '2m',
+              maxPostpone: '8m',
+              dependencyTimeout: '1m',
+            },
+          },
+          clusters: [{ name: 'dev' }],
+        },
+      }),
+    ).clusters;
+    const namespaces = NAMESPACES.map(name =>
+      toNamespace({ metadata: { name, uid: name } }),
+    );
+    this.surroundings = {
+      namespace: name => namespaces[NAMESPACES.indexOf(name)],
+      isSynced: () => true,
+      autoscalerMinimum: () => 0,
+      shutdowns: { isOver: () => true },
+      podTroubles: { of: () => undefined },
+    };
+    // The second preview has no database of its own.
+    for (const namespace of NAMESPACES)
+      for (const name of NAMES)
+        if (namespace !== 'pr-2' || name !== 'db') this.add(namespace, name);
+    this.readCatalog();
+  }
+
+  add(namespace, name) {
+    const labels = {
+      [ID]: name,
+      ...(name === 'loose' && {
+        'sparkfabrik.com/application-availability': 'working-hours',
+      }),
+    };
+    const uid = `${namespace}/${name}/${this.workloads.length}`;
+    this.workloads.push(
+      toWorkload(KINDS.Deployment, {
+        metadata: {
+          namespace,
+          name,
+          uid,
+          labels,
+          generation: 1,
+          creationTimestamp: '2035-01-01T00:00:00Z',
+        },
+        spec: { replicas: 2 },
+        status: { replicas: 2, readyReplicas: 2, updatedReplicas: 2 },
+      }),
+    );
+  }
+
+  change(position, changes) {
+    const at = position % this.workloads.length;
+    this.workloads[at] = {
+      ...this.workloads[at],
+      ...changes(this.workloads[at]),
+    };
+  }
+
+  scale(position, replicas, more = {}) {
+    this.change(position, ({ generation }) => ({
+      replicas,
+      wantedPods: replicas,
+      pods: replicas,
+      readyPods: 0,
+      generation: generation + 1,
+      ...more,
+    }));
+  }
+
+  readCatalog() {
+    this.catalog = mergeSnapshot(this.catalog, map(this.entities, toRecord), {
+      now: this.now,
+      settle: 0,
+    });
+    this.policy = new Policy(this.catalog, 0, undefined, this.policy);
+  }
+
+  annotate(name, key, value) {
+    const { annotations } = this.entities[name].metadata;
+    if (value) annotations[key] = value;
+    else delete annotations[key];
+    this.readCatalog();
+  }
+
+  /** With `isFresh`, from copies that no earlier plan has seen. */
+  async plan(isFresh = false) {
+    const { now, overrides, use, memory, suspension, surroundings } = this;
+    const sleepers = this.workloads.map(workload =>
+      WorkloadSleeper.of(isFresh ? { ...workload } : workload, surroundings),
+    );
+    const plan = await planSleep(
+      { ...surroundings, sleepers, slowSleepers: [], doubts: [] },
+      {
+        ...{ now, overrides, use, memory, suspension },
+        config: isFresh ? { ...this.config } : this.config,
+        policy: isFresh
+          ? new Policy(JSON.parse(JSON.stringify(this.catalog)), 0)
+          : this.policy,
+        trigger: { type: isFresh ? 'preview' : 'tick' },
+      },
+    );
+    return {
+      ...omit(plan, 'skips'),
+      memory: JSON.parse(JSON.stringify(plan.memory)),
+      actions: plan.actions.map(({ sleeper, ...action }) => ({
+        ...action,
+        position: sleepers.indexOf(sleeper),
+      })),
+    };
+  }
+
+  carryOut({ actions, memory }) {
+    this.memory = memory;
+    for (const { position, replicas, marks, type } of actions) {
+      if (type === 'report-failure') continue;
+      const labels = withMarks(this.workloads[position], marks);
+      if (replicas === undefined) this.change(position, () => ({ labels }));
+      else this.scale(position, replicas, { labels });
+    }
+  }
+
+  /** Carries plans out until there is nothing to do. */
+  async settle() {
+    for (const _ of range(8)) {
+      this.carryOut(await this.plan());
+      this.workloads.forEach(({ readyPods, replicas }, position) => {
+        if (readyPods !== replicas)
+          this.change(position, () => ({ readyPods: replicas }));
+      });
+    }
+  }
+}
+
+const oneOf = values => fc.constantFrom(...values);
+const position = fc.nat(20);
+const owner = oneOf(NAMES.slice(0, -1));
+const key = fc
+  .tuple(oneOf(NAMESPACES), oneOf([undefined, ...NAMES.map(refOf)]))
+  .map(scope => useKeyOf(...scope));
+
+/** Each kind of change, with its random arguments. */
+const CHANGES = {
+  wait: [
+    [oneOf([-MINUTE, 1000, MINUTE, 2 * MINUTE, 4 * MINUTE, 6 * HOUR])],
+    (world, millis) => (world.now += millis),
+  ],
+  scale: [[position, fc.nat(3)], (world, at, count) => world.scale(at, count)],
+  ready: [
+    [position],
+    (world, at) =>
+      world.change(at, ({ replicas }) => ({ readyPods: replicas })),
+  ],
+  relabel: [
+    [position, oneOf(NAMES)],
+    (world, at, name) =>
+      world.change(at, ({ labels }) => ({ labels: { ...labels, [ID]: name } })),
+  ],
+  exclude: [
+    [position, fc.boolean()],
+    (world, at, isExcluded) => world.change(at, () => ({ isExcluded })),
+  ],
+  deploy: [
+    [oneOf(NAMESPACES), oneOf(NAMES)],
+    (world, ...place) => world.add(...place),
+  ],
+  override: [
+    [
+      oneOf(['', ...ABOVE, ...NAMES.map(refOf)]),
+      oneOf([undefined, ...NAMESPACES]),
+      oneOf(['awake', 'asleep', 'suspended']),
+      oneOf([0, 0, MINUTE]),
+    ],
+    (world, entityRef, namespace, state, lead) => {
+      const at = millis => new Date(world.now + millis).toISOString();
+      world.overrides = [
+        ...world.overrides,
+        {
+          entityRef,
+          namespace,
+          state,
+          createdBy: 'ci',
+          createdAt: at(0),
+          from: lead ? at(lead) : undefined,
+          until: at(3 * MINUTE),
+        },
+      ];
+    },
+  ],
+  endOverride: [[], world => (world.overrides = world.overrides.slice(0, -1))],
+  hours: [
+    [oneOf(['team', 'shop', ...NAMES.slice(0, -1)]), oneOf(HOURS)],
+    (world, name, hours) => world.annotate(name, 'sleep-cycles/awake', hours),
+  ],
+  finder: [
+    [owner, oneOf([undefined, ...NAMES])],
+    (world, name, id) => world.annotate(name, ID, id),
+  ],
+  relation: [
+    [owner, oneOf(['dependsOn', 'partOf', 'ownedBy']), fc.option(owner)],
+    (world, name, type, other) => {
+      const targetRef =
+        { partOf: ABOVE[0], ownedBy: ABOVE[1] }[type] ?? refOf(other);
+      const changed = world.entities[name];
+      changed.relations = changed.relations.filter(old => old.type !== type);
+      if (other) changed.relations.push({ type, targetRef });
+      world.readCatalog();
+    },
+  ],
+  use: [
+    [oneOf(['visits', 'stretches']), key],
+    (world, kind, scope) => {
+      const { now, use } = world;
+      const since = use[kind][scope]?.since ?? now;
+      world.use = {
+        ...use,
+        [kind]: { ...use[kind], [scope]: { since, at: now } },
+      };
+    },
+  ],
+  doubt: [
+    [oneOf([undefined, 'No answer'])],
+    (world, doubt) => (world.use = { ...world.use, doubt }),
+  ],
+  suspend: [
+    [oneOf([undefined, undefined, { by: 'configuration' }])],
+    (world, suspension) => (world.suspension = suspension),
+  ],
+  loseNotes: [[], world => (world.memory = {})],
+};
+
+it('a plan that leaves steady workloads out is the same as one from scratch', async () => {
+  const step = fc.record({
+    change: fc.oneof(
+      ...map(CHANGES, ([values], name) =>
+        fc.tuple(fc.constant(name), ...values),
+      ),
+    ),
+    then: oneOf(['nothing', 'carryOut', 'settle']),
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(step, { minLength: 5, maxLength: 30, size: 'max' }),
+      async steps => {
+        const world = new World();
+        await world.settle();
+        for (const {
+          change: [name, ...values],
+          then,
+        } of steps) {
+          CHANGES[name][1](world, ...values);
+          const plan = await world.plan();
+          expect(plan).toEqual(await world.plan(true));
+          await world[then]?.(plan);
+        }
+      },
+    ),
+    { seed: Number(process.env.S ?? 1), numRuns: Number(process.env.R ?? 200) },
+  );
+});
+
+it('after a change to one entity, only its workloads and what they need are decided again', async () => {
+  const world = new World();
+  await world.settle();
+  const decide = jest.spyOn(Decider.prototype, 'decide');
+  await world.plan();
+  expect(decide).not.toHaveBeenCalled();
+
+  world.annotate('api', 'sleep-cycles/awake', '09:00-17:00');
+  await world.plan();
+  expect(
+    decide.mock.calls.map(([{ namespace, name }]) => `${namespace}/${name}`),
+  ).toEqual(['shop/api', 'shop/db', 'pr-1/api', 'pr-1/db', 'pr-2/api']);
+  decide.mockRestore();
+});

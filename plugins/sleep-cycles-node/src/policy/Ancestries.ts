@@ -1,0 +1,81 @@
+import { LIMITS } from 'backstage-plugin-sleep-cycles-common';
+import { compact, once, uniq } from 'lodash';
+import { Dependencies } from './Dependencies';
+import { EntityRecord } from './EntityRecord';
+
+/** What is above an entity. Those with the same System and owner share one. */
+export interface Ancestry {
+  wholes: EntityRecord[];
+  groups: EntityRecord[];
+  refs: string[];
+}
+
+const groupOf = ({ parentGroup, owners }: EntityRecord) =>
+  parentGroup ?? owners.find(ref => ref.startsWith('group:'));
+
+const isSame = (first: EntityRecord[], second: EntityRecord[]) =>
+  first.length === second.length &&
+  first.every((record, index) => record === second[index]);
+
+/** The Systems, Domains and Groups above each entity. An ancestry stays the same object until one of them changes. */
+export class Ancestries {
+  /** By the refs of the nearest whole and Group. */
+  readonly #known = new Map<string, Ancestry>();
+
+  constructor(
+    private readonly records: Map<string, EntityRecord>,
+    previous?: Ancestries,
+  ) {
+    for (const [key, old] of previous ? previous.#known : []) {
+      const [whole, group] = key.split(' ');
+      if (
+        isSame(old.wholes, this.#chain(whole, 'whole')) &&
+        isSame(old.groups, this.#chain(group, 'parentGroup'))
+      )
+        this.#known.set(key, old);
+    }
+  }
+
+  of(entity: EntityRecord): Ancestry {
+    const [whole = '', group = ''] = [entity.whole, groupOf(entity)];
+    const key = `${whole} ${group}`;
+    if (!this.#known.has(key)) {
+      const wholes = this.#chain(whole, 'whole');
+      const groups = this.#chain(group, 'parentGroup');
+      const refs = uniq([...wholes, ...groups].map(({ ref }) => ref));
+      this.#known.set(key, { wholes, groups, refs });
+    }
+    return this.#known.get(key)!;
+  }
+
+  /** The refs of all that may inherit from some entities, also from one that the catalog lacks. */
+  below(refs: string[]): string[] {
+    const above = refs.filter(ref => /^(system|domain|group):/.test(ref));
+    return above.length ? [...this.#tree().dependantsOfAny(above)] : [];
+  }
+
+  readonly #tree = once(
+    () =>
+      new Dependencies(
+        Array.from(this.records.values(), record => ({
+          ref: record.ref,
+          dependsOn: compact([record.whole, groupOf(record)]),
+        })),
+      ),
+  );
+
+  /** It stops one past the limit, which is enough to refuse the chain. */
+  #chain(first: string, next: 'whole' | 'parentGroup'): EntityRecord[] {
+    const chain: EntityRecord[] = [];
+    let record = this.records.get(first);
+    while (
+      record &&
+      chain.length <= LIMITS.ancestors &&
+      !chain.includes(record)
+    ) {
+      chain.push(record);
+      record = this.records.get(record[next] ?? '');
+    }
+    return chain;
+  }
+}

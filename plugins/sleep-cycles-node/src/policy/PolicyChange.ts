@@ -1,0 +1,62 @@
+import {
+  ANNOTATION_PREFIX,
+  CLOUD_RESOURCES_ANNOTATION,
+} from 'backstage-plugin-sleep-cycles-common';
+import { compact, isEqual, omitBy } from 'lodash';
+import { StoredRecord } from './CatalogSnapshot';
+import { FinderIndex } from './FinderIndex';
+
+interface Compared {
+  records: StoredRecord[];
+  sharedRefs: Set<string>;
+  record(ref: string): StoredRecord | undefined;
+}
+
+/** How one copy of the catalog differs from another. */
+export interface PolicyChange {
+  /** The entities that were added, edited or removed. */
+  refs: Set<string>;
+  /** Those of them that may match something that they did not match before. */
+  newFinders?: FinderIndex;
+  /** Whether any of them depends on other entities than before, or has begun or ceased to serve other clusters. */
+  movesDependencies: boolean;
+}
+
+const findingOf = (record?: StoredRecord) =>
+  record && [
+    record.lastGoodSelector,
+    omitBy(
+      record.annotations,
+      (_, key) =>
+        key.startsWith(ANNOTATION_PREFIX) && key !== CLOUD_RESOURCES_ANNOTATION,
+    ),
+  ];
+
+/** A record that is another object counts as edited. */
+export function changeBetween(before: Compared, after: Compared): PolicyChange {
+  const differing = (from: Compared, to: Compared) =>
+    from.records
+      .filter(record => to.record(record.ref) !== record)
+      .map(({ ref }) => ref);
+  const refs = new Set([
+    ...differing(after, before),
+    ...differing(before, after),
+  ]);
+  const differ = (read: (policy: Compared) => unknown) =>
+    !isEqual(read(before), read(after));
+  const finding = compact(
+    [...refs]
+      .filter(ref => differ(policy => findingOf(policy.record(ref))))
+      .map(ref => after.record(ref)),
+  );
+  return {
+    refs,
+    newFinders: finding.length ? new FinderIndex(finding) : undefined,
+    movesDependencies: [...refs].some(ref =>
+      differ(policy => [
+        policy.record(ref)?.dependsOn,
+        policy.sharedRefs.has(ref),
+      ]),
+    ),
+  };
+}
