@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Entity, stringifyEntityRef } from '@backstage/catalog-model';
 import getPort from 'get-port';
-import { chunk } from 'lodash';
+import { chunk, isMatch } from 'lodash';
 import { eventually, Postgres } from 'sleep-cycles-sandbox';
 import { BackendProcess, CALLERS } from '../rig/BackendProcess';
 import { connected, Rig } from '../rig/Rig';
@@ -68,8 +68,7 @@ export class Company {
         'GET',
         `/entities/by-name/${path}`,
       );
-      const key = 'sleep-cycles/awake';
-      if (metadata.annotations![key] !== entity.metadata.annotations![key])
+      if (!isMatch(metadata.annotations!, entity.metadata.annotations!))
         throw new Error('The catalog has not taken the change');
     });
   }

@@ -5,6 +5,7 @@ import { AdminClient } from 'sleep-cycles-sandbox';
 import { entityOf } from '../rig/CatalogStandIn';
 import { ID_LABEL, OFFICE_HOURS, Rig } from '../rig/Rig';
 
+export const SELECTOR = 'backstage.io/kubernetes-label-selector';
 export const REPLICAS = 3;
 export const PER_NAMESPACE = 5;
 export const PER_SYSTEM = 10;
@@ -65,7 +66,7 @@ function finderOf(index: number): Record<string, string> {
   if (index % 2 === 0) return { [ID_LABEL]: name };
   if (index % 4 === 1) return {};
   return {
-    'backstage.io/kubernetes-label-selector':
+    [SELECTOR]:
       index % 8 === 3
         ? `env=dev,app=${name}`
         : `app in (${name},${name}-worker)`,

@@ -1,35 +1,37 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { min, range } from 'lodash';
+import { minBy, range } from 'lodash';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
-import { componentOf, pathOf } from './population';
+import { componentOf, nameOf, pathOf, SELECTOR } from './population';
 import { figure, figureOfLoad, millis, seconds } from './report';
 import { awaitPatches, receivedAt } from './timing';
 
-// The copy of the catalog and the sample of the savings each come once in it.
 const MINUTE = 60_000;
+// A large cluster's savings are sampled in every fourth run of a job that rests a minute between runs.
+const ROUND_OF_JOBS = 4.3 * MINUTE;
 // The scheduler's poll, the reading of the catalog and a tick.
 const REFRESH = 13_000;
+// It is found by a selector.
+const CHANGED = 15;
 
 /** Returns the CPU time of a minute in which nothing changes. */
 export async function measureIdle(
   { statuses }: Company,
   backend: BackendProcess,
 ): Promise<number> {
-  const inAMinute = async (when: string) => {
-    await backend.call('load');
-    await delay(MINUTE);
-    return figureOfLoad(when, backend);
-  };
   const share = (cpu: number) =>
     `${((100 * cpu) / MINUTE).toFixed(1)}% of a core`;
+  await backend.call('load');
+  await delay(MINUTE);
   figure(
     `CPU, at ${statuses.perSecond} status updates a second`,
-    share(await inAMinute('with status updates')),
+    share(await figureOfLoad('with status updates', backend)),
   );
   statuses.stop();
   await delay(6000);
-  const cpu = await inAMinute('idle');
+  await backend.call('load', false);
+  await delay(ROUND_OF_JOBS);
+  const cpu = ((await backend.call('load')).cpu * MINUTE) / ROUND_OF_JOBS;
   figure('CPU when idle', share(cpu), ['at most 1%', cpu <= MINUTE / 100]);
   return cpu;
 }
@@ -48,26 +50,35 @@ export async function measureCatalogChange(
     await delay(REFRESH);
     return backend.call('load');
   };
-  const [same, changed] = [[], []] as Array<
-    Array<{ cpu: number; delayMax: number }>
-  >;
-  for (const round of range(3)) {
-    same.push(await refresh());
-    await company.changeEntity(
-      componentOf(15, { 'sleep-cycles/awake': `0${5 + round}:00-17:00` }),
+  const changes = {
+    hours: (round: number) => ({
+      'sleep-cycles/awake': `0${5 + round}:00-17:00`,
+    }),
+    selector: (round: number) => ({
+      [SELECTOR]: `app in (${nameOf(CHANGED)},other-${round})`,
+    }),
+  };
+  const leastOf = async (change?: (round: number) => object) => {
+    const loads = [];
+    for (const round of range(3)) {
+      if (change)
+        await company.changeEntity(componentOf(CHANGED, change(round)));
+      loads.push(await refresh());
+    }
+    return minBy(loads, 'cpu')!;
+  };
+  const same = await leastOf();
+  const costs = [];
+  for (const [what, change] of Object.entries(changes)) {
+    const { cpu, delayMax } = await leastOf(change);
+    figure(
+      `A change to one entity's ${what}`,
+      `CPU ${millis(cpu - same.cpu)} more than the ${millis(same.cpu)} with none; longest block ${millis(delayMax)}`,
+      ['at most 50 ms more', cpu - same.cpu <= 50],
     );
-    changed.push(await refresh());
+    costs.push(cpu);
   }
-  const [idle, cpu] = [same, changed].map(loads =>
-    min(loads.map(load => load.cpu))!,
-  );
-  const block = min(changed.map(({ delayMax }) => delayMax))!;
-  figure(
-    'One entity changes in the catalog',
-    `CPU ${millis(cpu - idle)} more than the ${millis(idle)} with no change; longest block ${millis(block)}`,
-    ['at most 50 ms more', cpu - idle <= 50],
-  );
-  return cpu;
+  return Math.max(...costs);
 }
 
 /** Only a tick repairs a mark that someone has removed, so that write shows when ticks have resumed. */

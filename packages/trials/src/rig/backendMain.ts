@@ -27,15 +27,16 @@ const commands = {
     gc!();
     return process.memoryUsage().heapUsed;
   },
-  /** In milliseconds, since the last call. */
-  load() {
+  /** In milliseconds, since the last call. Watching the event loop takes a third of a percent of a core. */
+  load(watchesLoop = true) {
     const [delayP99, delayMax] = [loop.percentile(99), loop.max].map(nanos =>
       Math.max(0, nanos / 1e6 - SAMPLE_MILLIS),
     );
     const { user, system } = process.cpuUsage(cpuBefore);
     cpuBefore = process.cpuUsage();
     loop.reset();
-    loop.enable();
+    if (watchesLoop) loop.enable();
+    else loop.disable();
     return { delayP99, delayMax, cpu: (user + system) / 1000 };
   },
   /** A profile is written only by a process that ends by itself. */

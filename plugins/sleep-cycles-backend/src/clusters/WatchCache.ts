@@ -13,7 +13,7 @@ import {
   SECOND,
   WatchEvent,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { isEqual } from 'lodash';
+import { compact, isEqual, times } from 'lodash';
 
 interface Entry<T> {
   uid: string;
@@ -21,6 +21,12 @@ interface Entry<T> {
   value: T;
 }
 
+export interface Replacement<T> {
+  before: T;
+  after: T;
+}
+
+const MOST_REPLACEMENTS = 200;
 const OPTIONAL_RETRY = 15 * MINUTE;
 const MAX_BACKOFF = 15 * SECOND;
 // An API server that has just restarted answers 403 until it has loaded its roles, which can take minutes.
@@ -32,6 +38,8 @@ export class WatchCache<Raw extends KubernetesObject, T> {
   #version = '';
   /** The versions that our own requests have brought, and the watch has yet to. */
   readonly #ahead = new Set<string>();
+  /** The latest, by the revision that each has made. */
+  readonly #replacements = new Map<number, Replacement<T>>();
   /** Until this is true, the contents may be old or incomplete. */
   isSynced = false;
   error?: Error;
@@ -68,6 +76,16 @@ export class WatchCache<Raw extends KubernetesObject, T> {
 
   values(): T[] {
     return Array.from(this.#entries.values(), entry => entry.value);
+  }
+
+  /** The changes after a revision, if they are few and none has added or removed an object. */
+  replacedSince(revision: number): Array<Replacement<T>> | undefined {
+    const count = this.revision - revision;
+    if (count > MOST_REPLACEMENTS) return undefined;
+    const found = times(count, index =>
+      this.#replacements.get(revision + 1 + index),
+    );
+    return found.includes(undefined) ? undefined : compact(found);
   }
 
   /** Takes in the answer to a request of our own, ahead of the watch. */
@@ -174,6 +192,15 @@ export class WatchCache<Raw extends KubernetesObject, T> {
       known && this.options.ignoresUnchanged && isEqual(known.value, projected);
     const value = isUnchanged ? known.value : projected;
     entries.set(key, { uid: raw.metadata.uid, version, value });
-    if (!isUnchanged) this.revision++;
+    if (isUnchanged) return;
+    this.revision++;
+    // A list that is under way has entries of its own.
+    if (!known || entries !== this.#entries) return;
+    this.#replacements.set(this.revision, {
+      before: known.value,
+      after: value,
+    });
+    if (this.#replacements.size > MOST_REPLACEMENTS)
+      this.#replacements.delete(this.#replacements.keys().next().value!);
   }
 }

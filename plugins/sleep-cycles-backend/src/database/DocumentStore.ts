@@ -1,8 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import DataLoader from 'dataloader';
 import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
-import { Entries, EntryChanges, PROPERTIES } from './entryChanges';
+import { batched } from './batched';
+import { Entries, EntryChanges, isLarge, PROPERTIES } from './entryChanges';
 
 export interface Document<T> {
   /** Undefined if the document has never been written. */
@@ -15,6 +15,8 @@ export interface Document<T> {
   /** The revision at which the body was last written whole. */
   base?: string;
 }
+
+type Written = Pick<Document<unknown>, 'revision'>;
 
 interface Row {
   revision: string;
@@ -51,18 +53,14 @@ function toDocument<T>(row: Row, entries: Entries<T>): Document<T> {
 export class DocumentStore {
   readonly #cache = new Map<string, Document<unknown>>();
   // A tick asks after some twenty documents at once.
-  readonly #revisions = new DataLoader(
-    async (keys: readonly string[]) => {
-      const rows = await this.db('documents')
-        .whereIn('key', keys)
-        .select('key', 'revision');
-      return keys.map(
-        (key): string | undefined =>
-          rows.find(row => row.key === key)?.revision,
-      );
-    },
-    { cache: false, maxBatchSize: 200 },
-  );
+  readonly #revisionOf = batched(async (keys: readonly string[]) => {
+    const rows = await this.db('documents')
+      .whereIn('key', keys)
+      .select('key', 'revision');
+    return keys.map(
+      (key): string | undefined => rows.find(row => row.key === key)?.revision,
+    );
+  });
 
   constructor(private readonly db: Knex) {}
 
@@ -71,7 +69,7 @@ export class DocumentStore {
     key: string,
     entries: Entries<T> = PROPERTIES,
   ): Promise<Document<T>> {
-    const current = await this.#revisions.load(key);
+    const current = await this.#revisionOf(key);
     const cached = this.#cache.get(key) as Document<T> | undefined;
     if (current && current === cached?.revision) return cached;
 
@@ -112,31 +110,33 @@ export class DocumentStore {
     previous: Document<T>,
     body: T,
     entries: Entries<T> = PROPERTIES,
-  ): Promise<Pick<Document<T>, 'revision'> | undefined> {
+  ): Promise<Written | undefined> {
+    if (body === undefined) return { revision: previous.revision };
     const latest = entries.changesBetween(previous.body, body);
-    if (body === undefined || (latest && isEmpty(latest)))
-      return { revision: previous.revision };
-    const revision = randomUUID();
+    return (
+      (latest && this.#writeChanges(key, previous, latest, entries)) ??
+      this.#writeWhole(key, previous, body, entries)
+    );
+  }
 
-    // A wake changes one of the sleep task's notes, of which there are megabytes.
-    const changes = { ...previous.changes, ...latest };
-    if (latest && size(changes) <= MOST_CHANGES) {
-      const stored = { revision, base: previous.base, changes };
-      const row = { revision, changes: JSON.stringify(stored) };
-      return this.#write(key, previous, row, () => {
-        const written: EntryChanges = JSON.parse(JSON.stringify(latest));
-        return {
-          ...stored,
-          changes: { ...previous.changes, ...written },
-          body: entries.withChanges(previous.body!, written),
-        };
-      });
-    }
-
-    const row = { revision, body: JSON.stringify(body), changes: null };
-    if (digestOf(row.body) === previous.digest)
-      return { revision: previous.revision };
-    return this.#write(key, previous, row, () => toDocument(row, entries));
+  /** Like `replace`, for a caller that knows which properties of an object change. */
+  async replaceEntries<T>(
+    key: string,
+    previous: Document<T>,
+    changes: EntryChanges,
+  ): Promise<Written | undefined> {
+    const { body } = previous;
+    return (
+      (isLarge(body)
+        ? this.#writeChanges(key, previous, changes, PROPERTIES)
+        : undefined) ??
+      this.#writeWhole(
+        key,
+        previous,
+        PROPERTIES.withChanges(body!, changes),
+        PROPERTIES,
+      )
+    );
   }
 
   /** Changes the latest body. `change` is called again if someone else got in first. */
@@ -150,12 +150,49 @@ export class DocumentStore {
     }
   }
 
+  /** A wake changes one of the sleep task's notes, of which there are megabytes. Returns no promise if the changes are too many. */
+  #writeChanges<T>(
+    key: string,
+    previous: Document<T>,
+    latest: EntryChanges,
+    entries: Entries<T>,
+  ): Promise<Written | undefined> | undefined {
+    if (isEmpty(latest))
+      return Promise.resolve({ revision: previous.revision });
+    if (size(latest) > MOST_CHANGES) return undefined;
+    const written: EntryChanges = JSON.parse(JSON.stringify(latest));
+    const changes = { ...previous.changes, ...written };
+    if (size(changes) > MOST_CHANGES) return undefined;
+    const stored = { revision: randomUUID(), base: previous.base, changes };
+    const row = { revision: stored.revision, changes: JSON.stringify(stored) };
+    return this.#write(key, previous, row, () => ({
+      ...stored,
+      body: entries.withChanges(previous.body!, written),
+    }));
+  }
+
+  async #writeWhole<T>(
+    key: string,
+    previous: Document<T>,
+    body: T,
+    entries: Entries<T>,
+  ): Promise<Written | undefined> {
+    const row = {
+      revision: randomUUID(),
+      body: JSON.stringify(body),
+      changes: null,
+    };
+    if (digestOf(row.body) === previous.digest)
+      return { revision: previous.revision };
+    return this.#write(key, previous, row, () => toDocument(row, entries));
+  }
+
   async #write(
     key: string,
     { revision }: Document<unknown>,
     row: Partial<Row>,
     written: () => Document<unknown>,
-  ): Promise<Pick<Document<unknown>, 'revision'> | undefined> {
+  ): Promise<Written | undefined> {
     const count = revision
       ? await this.db('documents').where({ key, revision }).update(row)
       : (

@@ -6,6 +6,7 @@ import {
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
 import { chunk } from 'lodash';
+import { batched } from './batched';
 
 export interface NewHistoryEntry extends Omit<HistoryEntry, 'id' | 'at'> {
   at: number;
@@ -25,7 +26,12 @@ const ROWS_PER_INSERT = 200;
 export class HistoryStore {
   constructor(private readonly db: Knex) {}
 
-  async add(entries: NewHistoryEntry[]): Promise<void> {
+  readonly add = batched(async (lists: ReadonlyArray<NewHistoryEntry[]>) => {
+    await this.#insert(lists.flat());
+    return lists.map(() => undefined);
+  });
+
+  async #insert(entries: NewHistoryEntry[]): Promise<void> {
     const rows = entries.flatMap(({ entityRefs, target, ...entry }) =>
       (entityRefs.length ? entityRefs : [null]).map((ref, index) => ({
         ...entry,

@@ -5,9 +5,9 @@ import {
   Override,
   OverrideState,
 } from 'backstage-plugin-sleep-cycles-common';
-import DataLoader from 'dataloader';
 import { Knex } from 'knex';
-import { uniqBy } from 'lodash';
+import { chunk, difference, map, uniqBy } from 'lodash';
+import { batched } from './batched';
 import { replaceOverrides } from './replaceOverrides';
 import { fromColumn, toColumn } from './timeColumns';
 
@@ -26,7 +26,22 @@ interface Row {
   until: number;
 }
 
+interface Known {
+  until: number;
+  override: Override;
+}
+
+interface Addition {
+  proposed: Omit<Override, 'id'>;
+  allClusters: string[];
+}
+
 const LOCK = 'overrides';
+// A database limits the parameters of a query.
+const ROWS_PER_QUERY = 200;
+
+const versionOf = ({ id, until }: Pick<Row, 'id' | 'until'>) =>
+  `${id} ${until}`;
 
 function toOverride(row: Row): Override {
   return {
@@ -63,47 +78,40 @@ function toRow(override: Override): Row {
 }
 
 /** The number is limited, because anyone may wake and every pass reads every override. */
-function checkLimit(row: Row, kept: Row[]): void {
-  const inScope = [row, ...kept].filter(
-    ({ key, starts_at, cluster, namespace, namespace_uid }) =>
-      (key || starts_at) &&
-      namespace === row.namespace &&
-      namespace_uid === row.namespace_uid &&
-      (row.entity_ref || cluster === row.cluster),
+function exceedsLimit(added: Override, kept: Override[]): boolean {
+  const inScope = [added, ...kept].filter(
+    ({ key, from, cluster, namespace, namespaceUid }) =>
+      (key || from) &&
+      namespace === added.namespace &&
+      namespaceUid === added.namespaceUid &&
+      (added.entityRef || cluster === added.cluster),
   );
-  const distinct = uniqBy(
-    inScope,
-    ({ key, starts_at }) => `${starts_at} ${key}`,
+  return (
+    uniqBy(inScope, ({ key, from }) => `${from} ${key}`).length >
+    LIMITS.keysPerCaller
   );
-  if (distinct.length > LIMITS.keysPerCaller)
-    throw new ConflictError(
-      `You hold the limit of ${LIMITS.keysPerCaller} bookings and overrides with a key here. End one, or use its key again`,
-    );
 }
 
 export class OverrideStore {
   #version?: string;
   /** By id and end, which is all that can change in one. */
-  #known = new Map<string, { until: number; override: Override }>();
-  readonly #active = new DataLoader(
-    async (times: readonly number[]) => {
-      const rows = [...(await this.#all()).values()];
-      return times.map(now =>
-        rows.filter(({ until }) => until > now).map(({ override }) => override),
-      );
-    },
-    { cache: false },
-  );
+  #known = new Map<string, Known>();
+  readonly #active = batched(async (times: readonly number[]) => {
+    const rows = [...(await this.#all()).values()];
+    return times.map(now =>
+      rows.filter(({ until }) => until > now).map(({ override }) => override),
+    );
+  });
 
   constructor(private readonly db: Knex) {}
 
   /** All that have not ended, also those that have not begun. They are shared with other readers: never change one. */
   active(now: number): Promise<Override[]> {
-    return this.#active.load(now);
+    return this.#active(now);
   }
 
   /** Each addition renews the revision, and each removal lowers the count. */
-  async #all() {
+  async #all(): Promise<Map<string, Known>> {
     const version = JSON.stringify(
       await this.db('overrides')
         .count({ count: '*' })
@@ -114,55 +122,81 @@ export class OverrideStore {
         }),
     );
     if (this.#version === version) return this.#known;
-    const found = await this.db<Row>('overrides').orderBy(['created_at', 'id']);
-    this.#version = version;
-    this.#known = new Map(
-      found.map(row => {
-        const key = `${row.id} ${row.until}`;
-        return [
-          key,
-          this.#known.get(key) ?? {
-            until: Number(row.until),
-            override: toOverride(row),
-          },
-        ];
-      }),
+
+    const rows = () => this.db<Row>('overrides');
+    const known = this.#known;
+    const listed = await rows()
+      .select('id', 'until')
+      .orderBy(['created_at', 'id']);
+    const lacking = map(
+      listed.filter(row => !known.has(versionOf(row))),
+      'id',
     );
-    return this.#known;
+    const read = new Map<string, Known>();
+    for (const ids of chunk(lacking, ROWS_PER_QUERY))
+      for (const row of await rows().whereIn('id', ids))
+        read.set(row.id, {
+          until: Number(row.until),
+          override: toOverride(row),
+        });
+    const all = new Map<string, Known>();
+    for (const row of listed) {
+      const found = known.get(versionOf(row)) ?? read.get(row.id);
+      // One that was replaced between the two queries has a successor, which must not be missed.
+      if (!found) return this.#all();
+      all.set(versionOf(row), found);
+    }
+    [this.#version, this.#known] = [version, all];
+    return all;
   }
 
   /** Adds an override in place of its author's earlier ones that it covers. */
-  async replaceOwn(
+  replaceOwn(
     proposed: Omit<Override, 'id'>,
     allClusters: string[],
   ): Promise<{ override: Override; replaced: Override[] }> {
-    const row = toRow({ ...proposed, id: randomUUID() });
-    const override = toOverride(row);
-    return this.db.transaction(async tx => {
-      // Writing one row first makes requests that race take turns, as there may be no override yet to lock.
+    return this.#add({ proposed, allClusters });
+  }
+
+  readonly #add = batched((additions: readonly Addition[]) =>
+    this.db.transaction(async tx => {
+      // Writing one row first makes replicas that race take turns, as there may be no override yet to lock.
       await tx('documents')
-        .insert({ key: LOCK, revision: row.id, body: 'null' })
+        .insert({ key: LOCK, revision: randomUUID(), body: 'null' })
         .onConflict('key')
         .merge();
-      const own = await tx<Row>('overrides')
-        .where({ entity_ref: row.entity_ref, created_by: row.created_by })
-        .where('until', '>', row.created_at);
-      const { replaced, kept, remainders } = replaceOverrides(
-        override,
-        own.map(toOverride),
-        allClusters,
-      );
-      checkLimit(row, kept.map(toRow));
-      await tx('overrides')
-        .whereIn(
-          'id',
-          replaced.map(({ id }) => id),
-        )
-        .delete();
-      await tx('overrides').insert([row, ...remainders.map(toRow)]);
-      return { override, replaced };
-    });
-  }
+      const rows = await tx<Row>('overrides')
+        .whereIn('entity_ref', map(additions, 'proposed.entityRef'))
+        .whereIn('created_by', map(additions, 'proposed.createdBy'));
+      const before = rows.map(toOverride);
+      let after = before;
+      const results = additions.map(({ proposed, allClusters }) => {
+        const override = toOverride(toRow({ ...proposed, id: randomUUID() }));
+        const own = after.filter(
+          ({ entityRef, createdBy, until }) =>
+            entityRef === override.entityRef &&
+            createdBy === override.createdBy &&
+            Date.parse(until) > Date.parse(override.createdAt),
+        );
+        const { replaced, kept, remainders } = replaceOverrides(
+          override,
+          own,
+          allClusters,
+        );
+        if (exceedsLimit(override, kept))
+          return new ConflictError(
+            `You hold the limit of ${LIMITS.keysPerCaller} bookings and overrides with a key here. End one, or use its key again`,
+          );
+        after = [...difference(after, replaced), override, ...remainders];
+        return { override, replaced };
+      });
+      for (const gone of chunk(difference(before, after), ROWS_PER_QUERY))
+        await tx('overrides').whereIn('id', map(gone, 'id')).delete();
+      for (const added of chunk(difference(after, before), ROWS_PER_QUERY))
+        await tx('overrides').insert(added.map(toRow));
+      return results;
+    }),
+  );
 
   /** Removes those that ran out in a stretch of time. If replicas race, each override goes to one of them. */
   async takeEnded(since: number, now: number): Promise<Override[]> {

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Prices } from 'backstage-plugin-sleep-cycles-common';
 import { Knex } from 'knex';
-import { camelCase, chunk, mapKeys, pick, snakeCase } from 'lodash';
+import { camelCase, chunk, mapKeys, memoize, pick, snakeCase } from 'lodash';
 
 /** Whose saving it was at the time. A name that does not apply is empty. */
 export interface SavingKey {
@@ -60,8 +60,9 @@ const ROWS_PER_INSERT = 200;
 // A database limits the parameters of a query.
 const REFS_PER_QUERY = 500;
 
+const columnOf = memoize(snakeCase);
 const toColumns = (fields: object) =>
-  mapKeys(fields, (_, key) => snakeCase(key));
+  mapKeys(fields, (_, key) => columnOf(key));
 
 export class SavingsStore {
   constructor(private readonly db: Knex) {}

@@ -1,26 +1,23 @@
 import { Suspension } from 'backstage-plugin-sleep-cycles-common';
-import DataLoader from 'dataloader';
 import { Knex } from 'knex';
+import { batched } from './batched';
 import { TaskKey } from './RunStore';
 import { fromColumn, toColumn } from './timeColumns';
 
 /** A task has at most one suspension, which may be booked, in force or over. */
 export class SuspensionStore {
   // A tick asks after all of a cluster's tasks at once.
-  readonly #rows = new DataLoader(
-    async (keys: readonly TaskKey[]) => {
-      const rows = await this.db('suspensions');
-      return keys.map(({ cluster, task }) =>
-        rows.find(row => row.cluster === cluster && row.task === task),
-      );
-    },
-    { cache: false },
-  );
+  readonly #rowOf = batched(async (keys: readonly TaskKey[]) => {
+    const rows = await this.db('suspensions');
+    return keys.map(({ cluster, task }) =>
+      rows.find(row => row.cluster === cluster && row.task === task),
+    );
+  });
 
   constructor(private readonly db: Knex) {}
 
   async get(key: TaskKey): Promise<Suspension | undefined> {
-    const row = await this.#rows.load(key);
+    const row = await this.#rowOf(key);
     return (
       row && {
         by: row.created_by,

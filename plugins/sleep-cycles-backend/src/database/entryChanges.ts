@@ -16,15 +16,17 @@ export interface Entries<T> {
 // A body with fewer entries is quick to write whole.
 const FEWEST_ENTRIES = 200;
 
+export const isLarge = (body: unknown) =>
+  isPlainObject(body) && Object.keys(body!).length >= FEWEST_ENTRIES;
+
 /** How one large object differs from another, as JSON sees it. Nothing, for any other values. */
 function changesBetween(
   before: unknown,
   after: unknown,
 ): EntryChanges | undefined {
-  if (!isPlainObject(before) || !isPlainObject(after)) return undefined;
+  if (!isLarge(before) || !isPlainObject(after)) return undefined;
   const [old, current] = [before, after] as Properties[];
   const names = Object.keys(old);
-  if (names.length < FEWEST_ENTRIES) return undefined;
   const changed = Object.keys(current).filter(
     name =>
       old[name] !== current[name] &&
@@ -39,7 +41,10 @@ function changesBetween(
 }
 
 function withChanges<T>(body: T, changes: EntryChanges): T {
-  const entries = { ...body } as Properties;
+  const entries: Properties = {};
+  // With thousands of properties, a spread takes twice as long.
+  for (const name of Object.keys(body ?? {}))
+    entries[name] = (body as Properties)[name];
   for (const [name, { value }] of Object.entries(changes)) {
     if (value === undefined) delete entries[name];
     else entries[name] = value;

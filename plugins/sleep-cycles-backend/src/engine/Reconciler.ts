@@ -142,7 +142,7 @@ export class Reconciler {
         (await pass.isOutdated?.(plan, loaded.context))
       )
         continue;
-      const stored = await state.replaceMemory(loaded.memory, plan.memory);
+      const stored = await state.replaceMemory(loaded.memory, plan);
       if (!stored) continue;
       progress.inputs = { ...inputs, memory: stored.revision };
 

@@ -67,18 +67,24 @@ export class SleepLoop extends TaskLoop {
       interval: LONGEST_INTERVAL,
       onError: { progress: 'finished', retryAfter: TICK },
       isOutdated: (plan, context) => this.#isOutdated(plan, context),
-      mayPutOffWholePlan: () =>
-        inRange(
-          this.options.clock.now(),
-          this.#wholePlan.from,
-          this.#wholePlan.until,
-        ),
+      mayPutOffWholePlan: () => this.#mayPutOffWholePlan(),
       beforeWrites: (plan, context) => this.#beforeWrites(plan, context),
     });
     this.#scheduleBoundaryPass(
       this.#awaitsCluster
         ? Math.min(comeBackAt || Infinity, this.options.clock.now() + SECOND)
         : comeBackAt,
+    );
+  }
+
+  /** While the last one's writes still wait, the next could only add to them. */
+  #mayPutOffWholePlan(): boolean {
+    const { from, until } = this.#wholePlan;
+    const longest = this.gate.hasBacklog ? LONGEST_INTERVAL : WHOLE_PLAN_HOLDS;
+    return inRange(
+      this.options.clock.now(),
+      from,
+      Math.min(until, from + longest),
     );
   }
 
@@ -133,7 +139,7 @@ export class SleepLoop extends TaskLoop {
     )
       await this.beforeWake();
     if (!covers) {
-      this.#wholePlan = { from: now, until: now + WHOLE_PLAN_HOLDS };
+      this.#wholePlan = { from: now, until: Infinity };
       this.#lastFocus = [];
     }
     const { from, until } = this.#wholePlan;

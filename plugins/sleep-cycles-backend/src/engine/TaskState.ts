@@ -7,7 +7,7 @@ import { Clock } from '../clock';
 import { Document } from '../database/DocumentStore';
 import { Stores } from '../database/openStores';
 import { TaskKey } from '../database/RunStore';
-import { StateUpdate } from '../tasks/types';
+import { Plan, StateUpdate } from '../tasks/types';
 
 /** How the last pass on any replica ended. */
 export interface PassStatus {
@@ -65,8 +65,11 @@ export class TaskState {
   }
 
   /** Returns nothing if another replica has planned meanwhile, since this plan may then rest on old memory. */
-  replaceMemory(previous: Document<unknown>, memory: unknown) {
-    return this.stores.documents.replace(this.#memoryKey, previous, memory);
+  replaceMemory(previous: Document<unknown>, { memory, memoryChanges }: Plan) {
+    const { documents } = this.stores;
+    return memoryChanges
+      ? documents.replaceEntries(this.#memoryKey, previous, memoryChanges)
+      : documents.replace(this.#memoryKey, previous, memory);
   }
 
   async updateMemory(changes: StateUpdate[]): Promise<void> {

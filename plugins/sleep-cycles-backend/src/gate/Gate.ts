@@ -101,6 +101,11 @@ export class Gate {
     return this.#queue.isBusy || this.#finished.length > 0;
   }
 
+  /** Whether some of the last whole plan's writes have yet to start. */
+  get hasBacklog(): boolean {
+    return this.#queue.hasBacklog;
+  }
+
   idle(): Promise<void> {
     return this.#queue.idle();
   }

@@ -37,6 +37,11 @@ export class WriteQueue<T extends Write> {
     );
   }
 
+  /** Whether writes that nobody waits for have yet to start. */
+  get hasBacklog(): boolean {
+    return this.#byNamespace.size > 0;
+  }
+
   get inFlight(): T[] {
     return [...this.#inFlight];
   }
@@ -71,13 +76,18 @@ export class WriteQueue<T extends Write> {
     return withdrawn;
   }
 
-  /** One starts in each turn of the event loop, so that the answers do not come in bursts. */
+  /**
+   * One starts in each turn of the event loop, so that the answers do not come in bursts.
+   * The urgent ones do not wait for that, as a flood of requests makes turns rare.
+   */
   #scheduleStart(): void {
     if (this.#isStartScheduled) return;
     this.#isStartScheduled = true;
     setImmediate(() => {
       this.#isStartScheduled = false;
-      const write = this.#takeNext();
+      while (this.#urgent.length && this.#hasRoom)
+        void this.#run(this.#urgent.shift()!);
+      const write = this.#hasRoom && this.#takeNext();
       if (write) {
         void this.#run(write);
         this.#scheduleStart();
@@ -89,11 +99,14 @@ export class WriteQueue<T extends Write> {
     });
   }
 
+  get #hasRoom(): boolean {
+    return (
+      this.#inFlight.size < MOST_IN_FLIGHT && this.#inSlots.size < CONCURRENCY
+    );
+  }
+
   #takeNext(): T | undefined {
     const { size } = this.#inFlight;
-    if (size >= MOST_IN_FLIGHT || this.#inSlots.size >= CONCURRENCY)
-      return undefined;
-    if (this.#urgent.length) return this.#urgent.shift();
     for (const [namespace, writes] of this.#byNamespace) {
       if (
         size >= MOST_IN_FLIGHT_FOR_SLOW &&

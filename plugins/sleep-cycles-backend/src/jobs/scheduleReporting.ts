@@ -1,18 +1,42 @@
 import { NotificationService } from '@backstage/plugin-notifications-node';
-import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact } from 'lodash';
+import {
+  MINUTE,
+  SleepCyclesConfig,
+} from 'backstage-plugin-sleep-cycles-node/internal';
+import { compact, inRange } from 'lodash';
+import { Cluster } from '../clusters/Cluster';
 import { Stores } from '../database/openStores';
 import { ClusterEngine, EngineServices } from '../engine/ClusterEngine';
 import { portalChannel, webhookChannel } from '../notices/channels';
-import { clusterNotices } from '../notices/findNotices';
+import { clusterNotices, problemNotices } from '../notices/findNotices';
 import { Notice } from '../notices/Notice';
 import { Notifier } from '../notices/Notifier';
 import { overrideNotices } from '../notices/overrideNotices';
-import { wakeNotices } from '../notices/wakeNotices';
+import { hasRecovered, wakeNotices } from '../notices/wakeNotices';
 import { sampleSavings } from '../savings/sampleSavings';
 import { ClusterView } from '../views/ClusterView';
 import { openOverrides } from '../views/openOverrides';
-import { wakeOutcomesOf } from '../views/wakeOutcomesOf';
+import { failedWakesOf } from '../views/wakeOutcomes';
+
+// With more sleepers, a sample of the savings rewrites too many rows to take one each minute.
+const LARGE_CLUSTER = 2000;
+// That is every fourth run, which a sample can still make up for.
+const SURVEY_PAUSE = 3.5 * MINUTE;
+
+const surveyedAt = new WeakMap<Cluster, number>();
+
+/** Whether it is time for the work that takes in every sleeper and entity of a cluster. */
+function isSurveyDue({
+  cluster,
+  context: { now },
+  snapshot,
+}: ClusterView): boolean {
+  const age = now - (surveyedAt.get(cluster) ?? -Infinity);
+  if (snapshot.sleepers.length > LARGE_CLUSTER && inRange(age, SURVEY_PAUSE))
+    return false;
+  surveyedAt.set(cluster, now);
+  return true;
+}
 
 /** The tasks that are held up, or whose last run failed or was missed. One that someone has suspended is not failing. */
 async function failingTasksOf(
@@ -61,26 +85,33 @@ export function scheduleReporting(
     async fn() {
       const now = clock.now();
       const overrides = await openOverrides({ stores, engines }, now);
-      const views = [];
+      const views: ClusterView[] = [];
       const notices: Notice[][] = [];
-      const endedKeys: string[][] = [];
       for (const engine of engines) {
         const view = await ClusterView.of(engine);
-        await sampleSavings(view, stores);
-        const outcomes = await wakeOutcomesOf(view);
+        views.push(view);
+        if (isSurveyDue(view)) {
+          await sampleSavings(view, stores);
+          notices.push(await problemNotices(view));
+        }
+        const failures = await failedWakesOf(view);
         meters.noteFailures(engine.cluster, {
-          wakes: outcomes.filter(({ failure }) => failure).length,
+          wakes: failures.length,
           tasks: await failingTasksOf(engine, stores),
         });
-        const wakes = wakeNotices(outcomes, view);
-        views.push(view);
-        notices.push(wakes.notices, await clusterNotices(engine, view, stores));
-        endedKeys.push(wakes.endedKeys);
+        notices.push(
+          wakeNotices(failures, view),
+          await clusterNotices(engine, view, stores),
+        );
       }
       notices.push(await overrideNotices(overrides, views, config, now));
       await Promise.all(
         notifiers.map(notifier =>
-          notifier.send(notices.flat(), endedKeys.flat(), clock.now()),
+          notifier.send(
+            notices.flat(),
+            key => views.some(view => hasRecovered(key, view)),
+            clock.now(),
+          ),
         ),
       );
     },

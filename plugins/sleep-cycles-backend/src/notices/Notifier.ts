@@ -20,10 +20,10 @@ export class Notifier {
     private readonly logger: LoggerService,
   ) {}
 
-  /** @param endedKeys - Of the causes that are known to be over, so that their return is announced. */
+  /** @param hasEnded - Whether the cause of a notice is known to be over, so that its return is announced. */
   async send(
     current: Notice[],
-    endedKeys: string[],
+    hasEnded: (key: string) => boolean,
     now: number,
   ): Promise<void> {
     // A notice is noted only once it is delivered, so replicas take turns.
@@ -35,7 +35,7 @@ export class Notifier {
     )
       return;
     try {
-      await this.#sendUnsent(current, new Set(endedKeys), now);
+      await this.#sendUnsent(current, hasEnded, now);
     } finally {
       await this.documents.update(key, () => 0);
     }
@@ -43,7 +43,7 @@ export class Notifier {
 
   async #sendUnsent(
     current: Notice[],
-    ended: Set<string>,
+    hasEnded: (key: string) => boolean,
     now: number,
   ): Promise<void> {
     const { channel } = this;
@@ -52,7 +52,7 @@ export class Notifier {
     );
     const seen = pickBy(
       stored.body,
-      (at, key) => now - at < MEMORY && !ended.has(key),
+      (at, key) => now - at < MEMORY && !hasEnded(key),
     );
     const thisHour = now - (now % HOUR);
     const notices = uniqBy(current, 'key').filter(channel.takes);

@@ -13,8 +13,10 @@ import { FLEET_LINK, Notice, titleOf, toOwners } from './Notice';
 
 const DELETION_WARNING = DAY;
 
-async function problemNotices(view: ClusterView): Promise<Notice[]> {
+/** What owners should hear about broken annotations on one cluster. */
+export async function problemNotices(view: ClusterView): Promise<Notice[]> {
   const { config, policy } = view.context;
+  if (!policy.isSettled) return [];
   const ofEntities = (await brokenAnnotationsOf(policy.records, view)).flatMap(
     ({ entityRef, annotation, message }) =>
       toOwners(
@@ -48,7 +50,7 @@ async function problemNotices(view: ClusterView): Promise<Notice[]> {
   return [...ofEntities, ...ofNamespaces];
 }
 
-/** What owners should hear about one cluster, apart from failed wakes. */
+/** What owners should hear about drains and deletions on one cluster. */
 export async function clusterNotices(
   engine: ClusterEngine,
   view: ClusterView,
@@ -94,6 +96,5 @@ export async function clusterNotices(
       });
     });
 
-  const problems = policy.isSettled ? await problemNotices(view) : [];
-  return [...blockedDrains, ...deletions, ...problems];
+  return [...blockedDrains, ...deletions];
 }

@@ -1,6 +1,6 @@
 import { groupBy, uniq } from 'lodash';
 import { ClusterView } from '../views/ClusterView';
-import { WakeOutcome } from '../views/wakeOutcomesOf';
+import { WakeOutcome, wakeOutcomeOf } from '../views/wakeOutcomes';
 import { FLEET_LINK, Notice, titleOf, toOwners } from './Notice';
 import { listSome } from '../listSome';
 
@@ -23,31 +23,37 @@ function describeFailures(failed: WakeOutcome[]): string {
     .join('\n');
 }
 
-/**
- * One notice for each entity that has failed to wake in a namespace, and one for what has no entity there.
- * `endedKeys` are the keys of those that are seen to be well, whose next failure is news.
- */
+const keyOf = (cluster: string, namespace = '', ref = '') =>
+  `wake ${cluster} ${namespace} ${ref}`;
+
+/** Whether all that a notice was about is seen to be well, so that its next failure is news. */
+export function hasRecovered(key: string, view: ClusterView): boolean {
+  const [namespace, ref] = key.split(' ').slice(-2);
+  if (key !== keyOf(view.cluster.name, namespace, ref)) return false;
+  const members = view.decider.intents.index
+    .sleepersIn(namespace)
+    .map(sleeper => wakeOutcomeOf(sleeper, view))
+    .filter(({ entityRefs }) =>
+      ref ? entityRefs.includes(ref) : entityRefs.length === 0,
+    );
+  return members.length > 0 && members.every(({ isSound }) => isSound);
+}
+
+/** One notice for each entity that has failed to wake in a namespace, and one for what has no entity there. */
 export function wakeNotices(
-  outcomes: WakeOutcome[],
+  failures: WakeOutcome[],
   { cluster, context, snapshot }: ClusterView,
-): { notices: Notice[]; endedKeys: string[] } {
+): Notice[] {
   const scopes = groupBy(
-    outcomes.flatMap(outcome =>
+    failures.flatMap(outcome =>
       (outcome.entityRefs.length ? outcome.entityRefs : ['']).map(ref => ({
         ...outcome,
         ref,
       })),
     ),
-    ({ sleeper, ref }) =>
-      `wake ${cluster.name} ${sleeper.namespace ?? ''} ${ref}`,
+    ({ sleeper, ref }) => keyOf(cluster.name, sleeper.namespace, ref),
   );
-  const notices: Notice[] = [];
-  const endedKeys: string[] = [];
-  for (const [key, members] of Object.entries(scopes)) {
-    if (members.every(({ isSound }) => isSound)) endedKeys.push(key);
-    const failed = members.filter(({ failure }) => failure);
-    if (failed.length === 0) continue;
-
+  return Object.entries(scopes).map(([key, failed]) => {
     const [{ ref, sleeper }] = failed;
     const { namespace = '' } = sleeper;
     const notice = {
@@ -55,23 +61,20 @@ export function wakeNotices(
       description: describeFailures(failed),
       severity: 'high' as const,
     };
-    notices.push(
-      ref
-        ? { ...toOwners(context.policy, [ref], key, notice)[0], key }
-        : {
-            ...notice,
-            key,
-            title: namespace
-              ? titleOf(`namespace ${namespace}`, notice.title)
-              : titleOf(`cluster ${cluster.name}`, notice.title),
-            recipients:
-              (namespace
-                ? snapshot.namespace(namespace)
-                : context.policy.record(context.config.entityRef ?? '')
-              )?.owners ?? [],
-            link: FLEET_LINK,
-          },
-    );
-  }
-  return { notices, endedKeys };
+    return ref
+      ? { ...toOwners(context.policy, [ref], key, notice)[0], key }
+      : {
+          ...notice,
+          key,
+          title: namespace
+            ? titleOf(`namespace ${namespace}`, notice.title)
+            : titleOf(`cluster ${cluster.name}`, notice.title),
+          recipients:
+            (namespace
+              ? snapshot.namespace(namespace)
+              : context.policy.record(context.config.entityRef ?? '')
+            )?.owners ?? [],
+          link: FLEET_LINK,
+        };
+  });
 }

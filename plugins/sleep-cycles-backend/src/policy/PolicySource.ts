@@ -1,5 +1,6 @@
 import { AuthService } from '@backstage/backend-plugin-api';
 import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import { Entity } from '@backstage/catalog-model';
 import { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATIONS,
@@ -23,10 +24,11 @@ import {
   SELECTOR_ANNOTATION,
   SleepCyclesConfig,
   toRecord,
+  unlessStored,
   waitUpTo,
   withDeadline,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, isEqual } from 'lodash';
+import { compact, isEqual, uniq } from 'lodash';
 import { Clock } from '../clock';
 import { DocumentStore } from '../database/DocumentStore';
 import { CATALOG_ENTRIES } from './catalogEntries';
@@ -156,31 +158,35 @@ export class PolicySource {
 
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
+    const policy = await this.current();
     const found = new Map<string, EntityRecord>();
+    const note = (entity: Entity) => {
+      const record = toRecord(entity);
+      found.set(record.ref, unlessStored(record, policy.record(record.ref)));
+    };
     for await (const page of catalog.streamEntities(
       { filter: filterFor(config), fields: RECORD_FIELDS },
       { credentials },
     )) {
-      page.map(toRecord).forEach(record => found.set(record.ref, record));
+      page.forEach(note);
     }
 
     // Asking by name tells an entity that dropped its annotations from one that vanished.
     const known = previous.body?.entities ?? [];
-    const expected = compact([
-      ...known.map(({ ref }) => ref),
-      ...this.#wanted,
-      ...config.clusters.map(({ entityRef }) => entityRef),
-    ]);
+    const entityRefs = uniq(
+      compact([
+        ...known.map(({ ref }) => ref),
+        ...this.#wanted,
+        ...config.clusters.map(({ entityRef }) => entityRef),
+      ]).filter(ref => !found.has(ref)),
+    );
     this.#wanted.clear();
-    const entityRefs = [...new Set(expected)].filter(ref => !found.has(ref));
     if (entityRefs.length) {
       const { items } = await catalog.getEntitiesByRefs(
         { entityRefs, fields: RECORD_FIELDS },
         { credentials },
       );
-      compact(items)
-        .map(toRecord)
-        .forEach(record => found.set(record.ref, record));
+      compact(items).forEach(note);
     }
 
     const snapshot = mergeSnapshot(previous.body, [...found.values()], {

@@ -1,8 +1,8 @@
-import { groupBy, sumBy } from 'lodash';
+import { compact, groupBy, sumBy } from 'lodash';
 import { isNodeOf } from '../clusters/sleeperNodes';
-import { Decided } from '../tasks/sleep/Decider';
+import { mapYielding } from '../mapYielding';
 import { isOurs } from '../tasks/sleep/ownSleepers';
-import { isDown } from '../tasks/sleep/types';
+import { Decision, isDown, ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from '../views/ClusterView';
 import { Census } from './goneNodes';
 
@@ -11,22 +11,27 @@ const TYPE_LABEL = 'node.kubernetes.io/instance-type';
 const ALL = Number.MAX_SAFE_INTEGER;
 
 /** A sleeper that is not running because of us, or that a dry run would have stopped. */
-export interface Asleep extends Decided {
+export interface Asleep {
+  sleeper: ManagedSleeper;
+  /** Only in a dry run: what would have been done. */
+  action?: Decision['action'];
   isDryRun: boolean;
 }
 
-export async function asleepIn(view: ClusterView): Promise<Asleep[]> {
-  const { config } = view.context;
-  const found = await view.map((decided): Asleep[] => {
-    const { sleeper, decision } = decided;
-    if (!sleeper.isSynced) return [];
-    if (isDown(sleeper) && isOurs(sleeper, view.context))
-      return [{ ...decided, isDryRun: false }];
-    return decision.action?.type === 'sleep' && config.tasks.sleep.dryRun
-      ? [{ ...decided, isDryRun: true }]
-      : [];
+export async function asleepIn({
+  context,
+  decider,
+  snapshot,
+}: ClusterView): Promise<Asleep[]> {
+  const found = await mapYielding(snapshot.sleepers, sleeper => {
+    if (!sleeper.isSynced) return undefined;
+    if (isDown(sleeper) && isOurs(sleeper, context))
+      return { sleeper, isDryRun: false };
+    if (!context.config.tasks.sleep.dryRun) return undefined;
+    const { action } = decider.decide(sleeper).decision;
+    return action?.type === 'sleep' && { sleeper, action, isDryRun: true };
   });
-  return found.flat();
+  return compact(found);
 }
 
 /** Nothing, while a node or a cloud sleeper may be missing from what is known. */

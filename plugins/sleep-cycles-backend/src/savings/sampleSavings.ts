@@ -1,13 +1,15 @@
 import {
   DAY,
+  entryOf,
   environmentOf,
   HOUR,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { groupBy, mapValues, sumBy } from 'lodash';
+import { mapValues, sumBy } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { Stores } from '../database/openStores';
-import { KEY, SavingKey, Sums } from '../database/SavingsStore';
+import { KEY, Saving, SavingKey, SUMS, Sums } from '../database/SavingsStore';
+import { mapYielding } from '../mapYielding';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from '../views/ClusterView';
 import {
@@ -23,14 +25,22 @@ import { addUp } from './sumSavings';
 
 // Nobody saw what ran during a longer gap between samples, so only this much of it is counted.
 const MAX_GAP = 5 * MINUTE;
+const NOTHING = addUp([]);
 
 export const censusKeyOf = (cluster: string) => `census/${cluster}`;
 
-function keyOf(
-  { sleeper: { namespace = '' }, intent, isDryRun }: Asleep,
-  { context: { config, now, policy }, snapshot }: ClusterView,
-): SavingKey {
-  const [entityRef = ''] = intent.entityRefs;
+const entityRefOf = (sleeper: ManagedSleeper, { context }: ClusterView) =>
+  sleeper.ownership(context).entities[0]?.ref ?? '';
+
+function keyOf({ sleeper, isDryRun }: Asleep, view: ClusterView): SavingKey {
+  const {
+    context: { config, now, policy },
+    snapshot,
+  } = view;
+  const [namespace, entityRef] = [
+    sleeper.namespace ?? '',
+    entityRefOf(sleeper, view),
+  ];
   const found = snapshot.namespace(namespace);
   const { owner, system } = holdersOf(entityRef, policy);
   return {
@@ -48,13 +58,14 @@ const isResource = (sleeper: ManagedSleeper) =>
 
 /** What a stopped cloud or custom sleeper saves in an hour. An entity's cost is shared evenly among those that it has there. */
 function resourceSaving(
-  { sleeper, intent, isDryRun }: Asleep,
-  { context: { config, policy }, decider }: ClusterView,
+  { sleeper, isDryRun }: Asleep,
+  view: ClusterView,
 ): Partial<Sums> | undefined {
   if (!isResource(sleeper) || (!isDryRun && sleeper.state !== 'asleep'))
     return undefined;
-  const { index } = decider.intents;
-  const [ref = ''] = intent.entityRefs;
+  const { config, policy } = view.context;
+  const { index } = view.decider.intents;
+  const ref = entityRefOf(sleeper, view);
   const { namespace, machines } = sleeper;
   const { hourlyCost } = index.settingsOf(policy.record(ref), namespace);
   if (hourlyCost !== undefined && config.machinePrices) {
@@ -89,8 +100,13 @@ async function followNodes(
   return goneNodes(baselineOf(kept)!, census);
 }
 
-/** What each sleeper saves in an hour. The nodes that went are shared by the CPU that each has freed. */
-function hourlySavings(asleep: Asleep[], gone: NodeGroup[], view: ClusterView) {
+/** What the sleepers save in so many hours. The nodes that went are shared by the CPU that each has freed. */
+async function savingsOf(
+  asleep: Asleep[],
+  gone: NodeGroup[],
+  hours: number,
+  view: ClusterView,
+): Promise<Saving[]> {
   const { prices, machinePrices } = view.context.config;
   const priceOf = ({ type }: NodeGroup) => machinePrices?.byType.get(type);
   const nodes = {
@@ -100,41 +116,44 @@ function hourlySavings(asleep: Asleep[], gone: NodeGroup[], view: ClusterView) {
     ),
     stoppedAmount: sumBy(gone, group => group.count * (priceOf(group) ?? 0)),
   };
-  const freed = asleep.map(one => ({
+  const freed = await mapYielding(asleep, one => ({
     one,
-    ...one.sleeper.savedBy(one.isDryRun ? one.decision.action : undefined),
+    saved: one.sleeper.savedBy(one.action),
   }));
-  const real = freed.filter(({ one }) => !one.isDryRun);
+  const real = freed
+    .filter(({ one }) => !one.isDryRun)
+    .map(({ saved }) => saved);
   const weight = sumBy(real, 'cpu') > 0 ? 'cpu' : 'pods';
   const allWeight = sumBy(real, weight);
 
-  return freed.flatMap(({ one, ...saved }) => {
+  const rows = new Map<string, Saving>();
+  const add = (key: SavingKey, currency = '', sums: Partial<Sums> = {}) => {
+    if (!Object.values(sums).some(Boolean)) return;
+    const row = entryOf(
+      rows,
+      KEY.map(name => key[name]).join(' ') + currency,
+      () => ({ ...key, ...NOTHING, currency }),
+    );
+    for (const name of SUMS) row[name] += (sums[name] ?? 0) * hours;
+  };
+  await mapYielding(freed, ({ one, saved }) => {
     const key = keyOf(one, view);
-    const share =
-      one.isDryRun || !nodes.nodeHours ? 0 : saved[weight] / allWeight;
-    const requests = {
+    add(key, prices?.currency, {
       cpuHours: saved.cpu,
       memoryGibHours: saved.memoryGib,
       amount:
         saved.cpu * (prices?.cpuHour ?? 0) +
         saved.memoryGib * (prices?.memoryGibHour ?? 0),
-    };
-    const stopped = addUp([
-      scale(nodes, share),
-      resourceSaving(one, view) ?? {},
-    ]);
-    return [
-      { key: { ...key, currency: prices?.currency ?? '' }, sums: requests },
-      {
-        key: { ...key, currency: machinePrices?.currency ?? '' },
-        sums: stopped,
-      },
-    ].filter(({ sums }) => Object.values(sums).some(Boolean));
+    });
+    add(key, machinePrices?.currency, resourceSaving(one, view));
+    if (!one.isDryRun && nodes.nodeHours)
+      add(
+        key,
+        machinePrices?.currency,
+        mapValues(nodes, all => (all * saved[weight]) / allWeight),
+      );
   });
-}
-
-function scale<T extends Partial<Sums>>(sums: T, factor: number): T {
-  return mapValues(sums, value => Number(value) * factor) as T;
+  return [...rows.values()];
 }
 
 /** Credits the time since the last sample with what is asleep now, at today's owners and prices. */
@@ -158,14 +177,5 @@ export async function sampleSavings(
     censusKeyOf(cluster.name),
     documents,
   );
-  if (hours <= 0) return;
-  const rows = groupBy(hourlySavings(asleep, gone, view), row =>
-    KEY.map(name => row.key[name]).join(' '),
-  );
-  await savings.add(
-    Object.values(rows).map(same => ({
-      ...same[0].key,
-      ...scale(addUp(same.map(({ sums }) => sums)), hours),
-    })),
-  );
+  if (hours > 0) await savings.add(await savingsOf(asleep, gone, hours, view));
 }

@@ -7,6 +7,8 @@ import {
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { groupBy, range, sortBy, uniq } from 'lodash';
 import { SavingsFilter, SavingsStore } from '../database/SavingsStore';
+import { groupByKey } from '../groupByKey';
+import { mapYielding } from '../mapYielding';
 import { formatDay } from './exportSavings';
 import { sumSavings } from './sumSavings';
 
@@ -21,16 +23,16 @@ export async function sumFleetSavings(
   const saved = all.filter(row => !owner || row.owner === owner);
   const total = sumSavings(saved, config);
   const figure = savingsFigure(total, measure);
-  const split = (key: (row: (typeof all)[number]) => string) =>
+  const split = async (key: (row: (typeof all)[number]) => string) =>
     sortBy(
-      Object.values(groupBy(saved, key)).map(same => ({
+      await mapYielding([...groupByKey(saved, key).values()], same => ({
         first: same[0],
         savings: sumSavings(same, config),
       })),
       ({ savings }) => -figure.of(savings),
     );
-  const shares = (name: 'owner' | 'cluster') =>
-    split(row => row[name]).map(({ first, savings }) => ({
+  const shares = async (name: 'owner' | 'cluster') =>
+    (await split(row => row[name])).map(({ first, savings }) => ({
       name: first[name],
       ...savings,
     }));
@@ -40,7 +42,7 @@ export async function sumFleetSavings(
   );
   return {
     owners: uniq(all.map(row => row.owner)),
-    rows: split(row => `${row.entityRef} ${row.owner}`).map(
+    rows: (await split(row => `${row.entityRef} ${row.owner}`)).map(
       ({ first, savings }) => ({
         entityRef: first.entityRef || undefined,
         owner: first.owner || undefined,
@@ -53,8 +55,8 @@ export async function sumFleetSavings(
         name: formatDay(day),
         ...sumSavings(byDay[day] ?? [], config),
       })),
-      byCluster: shares('cluster'),
-      byOwner: shares('owner'),
+      byCluster: await shares('cluster'),
+      byOwner: await shares('owner'),
     },
   };
 }

@@ -74,6 +74,8 @@ export interface Plan<A extends Action = Action, Memory = unknown> {
   notice?: string;
   /** What the next plan should know. It is stored before any action starts. */
   memory: Memory;
+  /** For a memory with thousands of entries: those that are to change in it. One with no value is removed. */
+  memoryChanges?: Record<string, { value?: unknown }>;
   /** When the plan would next differ if nothing but time changed. */
   changesAt?: number;
   /** The run goes on at the next tick. */

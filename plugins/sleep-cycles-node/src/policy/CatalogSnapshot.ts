@@ -23,6 +23,10 @@ export interface CatalogSnapshot {
 export const sortByRef = (records: StoredRecord[]) =>
   records.sort((a, b) => (a.ref < b.ref ? -1 : 1));
 
+/** The stored record, if it says the same. What has been worked out for a record is kept for as long as that object is. */
+export const unlessStored = (record: StoredRecord, stored?: StoredRecord) =>
+  JSON.stringify(stored) === JSON.stringify(record) ? stored! : record;
+
 function isSelector(text: string): boolean {
   try {
     return Boolean(Selector.parse(text));
@@ -55,27 +59,32 @@ export function mergeSnapshot(
     previous?.entities.map(record => [record.ref, record]),
   );
   const present = new Set(records.map(({ ref }) => ref));
-  const vanished = [...before.values()]
+  const vanished = (previous?.entities ?? [])
     .filter(({ ref }) => !present.has(ref))
-    .map(record => ({
-      ...record,
-      missingSince: Math.min(record.missingSince ?? now, now),
-    }))
-    .filter(({ missingSince }) => now - missingSince < settle);
+    .map(record =>
+      (record.missingSince ?? Infinity) <= now
+        ? record
+        : { ...record, missingSince: now },
+    )
+    .filter(({ missingSince }) => now - missingSince! < settle);
   const vanishedRefs = new Set(vanished.map(({ ref }) => ref));
 
   const current = records.map((record): StoredRecord => {
     const old = before.get(record.ref);
+    if (old === record) return old;
     // A parent that lists its children takes the relation with it when it vanishes.
     const lostParent =
       old?.parentGroup && vanishedRefs.has(old.parentGroup)
         ? old.parentGroup
         : undefined;
-    return {
-      ...record,
-      parentGroup: record.parentGroup ?? lostParent,
-      lastGoodSelector: lastGoodSelector(record, old),
-    };
+    return unlessStored(
+      {
+        ...record,
+        parentGroup: record.parentGroup ?? lostParent,
+        lastGoodSelector: lastGoodSelector(record, old),
+      },
+      old,
+    );
   });
   // Never later than now, should the clock have been set back.
   const firstReadAt = Math.min(previous?.firstReadAt ?? now, now);
@@ -83,11 +92,6 @@ export function mergeSnapshot(
     format: 1,
     firstReadAt,
     isSettled: previous?.isSettled || now - firstReadAt >= settle,
-    entities: sortByRef(
-      [...current, ...vanished].map(record => {
-        const old = before.get(record.ref);
-        return JSON.stringify(old) === JSON.stringify(record) ? old! : record;
-      }),
-    ),
+    entities: sortByRef([...current, ...vanished]),
   };
 }

@@ -12,7 +12,7 @@ import {
   withMarks,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import * as fc from 'fast-check';
-import { map, omit, range } from 'lodash';
+import { map, mapValues, omit, range } from 'lodash';
 import { component, entity } from '../../__testUtils__/entities';
 import { useKeyOf } from '../../intent/use';
 import { Decider } from './Decider';
@@ -162,8 +162,7 @@ class World {
       },
     );
     return {
-      ...omit(plan, 'skips'),
-      memory: JSON.parse(JSON.stringify(plan.memory)),
+      ...omit(plan, 'skips', 'memory'),
       actions: plan.actions.map(({ sleeper, ...action }) => ({
         ...action,
         position: sleepers.indexOf(sleeper),
@@ -171,8 +170,10 @@ class World {
     };
   }
 
-  carryOut({ actions, memory }) {
-    this.memory = memory;
+  carryOut({ actions, memoryChanges }) {
+    this.memory = JSON.parse(
+      JSON.stringify({ ...this.memory, ...mapValues(memoryChanges, 'value') }),
+    );
     for (const { position, replicas, marks, type } of actions) {
       if (type === 'report-failure') continue;
       const labels = withMarks(this.workloads[position], marks);
@@ -286,6 +287,10 @@ const CHANGES = {
   suspend: [
     [oneOf([undefined, undefined, { by: 'configuration' }])],
     (world, suspension) => (world.suspension = suspension),
+  ],
+  redeploy: [
+    [position],
+    (world, at) => world.change(at, ({ uid }) => ({ uid: `${uid}+` })),
   ],
   loseNotes: [[], world => (world.memory = {})],
 };

@@ -1,118 +1,176 @@
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, isEqual, map, random, uniq, uniqBy } from 'lodash';
+import { compact, map, random, uniq, uniqBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { mapYielding } from '../../mapYielding';
-import { changedScopes, PlanInputs } from './changedScopes';
+import { ChangedScope, changedScopes, PlanInputs } from './changedScopes';
 import { Decided } from './Decider';
+import { isSameNote } from './ownSleepers';
 import { sleepersAround } from './sleepersAround';
-import { ManagedSleeper, Note, SleepContext, SleepSnapshot } from './types';
+import {
+  ManagedSleeper,
+  Note,
+  SleepContext,
+  SleepMemory,
+  SleepSnapshot,
+} from './types';
 
-export interface Steady {
+/** What a plan still has to look at. */
+export interface Unsteady {
+  sleepers: ManagedSleeper[];
+  /** The ids that have a note, and no sleeper. */
+  strayIds: string[];
+  /** When the first of the others changes, if nothing but time moves. */
+  changesAt: number;
+}
+
+interface Entry {
+  /** It is steady before this time. */
+  until: number;
+  changesAt: number;
   /** As it is stored. */
   note?: Note;
-  /** What it adds to the plan's `changesAt`. */
-  changesAt: number;
-  until: number;
 }
 
 // Bounds the harm of a change that is not foreseen here. Each is decided again at its own time, which spreads the work.
-const LIFETIME = [5 * MINUTE, 15 * MINUTE] as const;
+const LIFETIME = [10 * MINUTE, 30 * MINUTE] as const;
 
 /**
  * The workloads whose last decision was to change nothing. A plan leaves one out until something
- * that the decision was made from changes. It holds whether or not that plan was carried out.
+ * that the decision was made from changes. That holds whether or not the last plan was carried out.
  */
 export class SteadyWorkloads {
-  readonly #known = new Map<ManagedSleeper, Steady>();
+  /** In the order of the sleepers. */
+  #entries: Entry[] = [];
+  #byId = new Map<string, Entry>();
   #inputs?: PlanInputs;
+  #notes?: { memory: SleepMemory; strayIds: string[] };
 
-  /** Forgets those that a change since the last plan can reach. */
-  async update(
-    snapshot: SleepSnapshot,
-    { now, overrides, policy, suspension, use }: SleepContext,
+  async leaveOut(
+    { doubts, sleepers, slowSleepers }: SleepSnapshot,
+    { memory = {}, now, overrides, policy, suspension, use }: SleepContext,
     intents: IntentResolver<ManagedSleeper>,
-  ): Promise<void> {
-    const { index } = intents;
+  ): Promise<Unsteady> {
     const before = this.#inputs;
     const inputs = {
-      index,
+      index: intents.index,
       context: { now, overrides, policy, suspension, use },
     };
+    const old = before?.index.inventory.sleepers ?? [];
+    const changed = sleepers.filter((sleeper, at) => sleeper !== old[at]);
+    const scopes =
+      before &&
+      doubts.length === 0 &&
+      sleepers.every(
+        (sleeper, at) => sleeper === old[at] || sleeper.id === old[at]?.id,
+      ) &&
+      changedScopes(before, inputs);
     // While there is doubt, nothing is remembered.
-    this.#inputs = snapshot.doubts.length ? undefined : inputs;
-    const scopes = before && this.#inputs && changedScopes(before, inputs);
-    if (!scopes) {
-      this.#known.clear();
-      return;
-    }
-
-    const old = before.index.inventory.sleepers;
-    const changed = snapshot.sleepers.filter((sleeper, position) => {
-      if (sleeper !== old[position]) this.#known.delete(old[position]);
-      // A slow start moves the wake of what it depends on, as time passes.
-      return sleeper !== old[position] || sleeper.sort !== 'workload';
-    });
-    const forget = (sleepers: ManagedSleeper[]) =>
-      sleepers.forEach(sleeper => this.#known.delete(sleeper));
-    await mapYielding(
-      uniqBy(
-        [
-          ...scopes,
-          // Other clusters decide these too.
-          ...Array.from(policy.sharedRefs, entityRef => ({ entityRef })),
-          ...changed.flatMap(sleeper =>
-            sleeper.finders(index.context).map(({ record }) => ({
-              entityRef: record.ref,
-              namespace: sleeper.namespace,
-            })),
-          ),
-        ] as typeof scopes,
-        ({ entityRef, namespace }) => `${entityRef} ${namespace}`,
-      ),
-      scope => this.#known.size && forget(sleepersAround(scope, intents)),
-    );
-    // Use holds what has no entity by all that runs in its namespace.
-    for (const name of use ? compact(uniq(map(changed, 'namespace'))) : [])
-      forget(
-        index
-          .sleepersIn(name)
-          .filter(sleeper => index.ownershipOf(sleeper).entities.length === 0),
+    this.#inputs = doubts.length ? undefined : inputs;
+    // A slow start moves the wake of what it depends on, as time passes.
+    if (scopes)
+      await this.#forgetAround(
+        scopes,
+        [...changed, ...slowSleepers],
+        intents,
+        Boolean(use),
       );
-  }
+    else this.#startOver(sleepers);
+    if (this.#notes?.memory !== memory) this.#compareNotes(memory);
 
-  get(
-    sleeper: ManagedSleeper,
-    { memory, now }: SleepContext,
-  ): Steady | undefined {
-    const steady = this.#known.get(sleeper);
-    if (!steady) return undefined;
-    const note = memory?.[sleeper.id];
-    if (now < steady.until && isEqual(note, steady.note))
-      return Object.assign(steady, { note });
-    this.#known.delete(sleeper);
-    return undefined;
+    let changesAt = Infinity;
+    const unsteady = sleepers.filter((_, position) => {
+      const entry = this.#entries[position];
+      if (entry.until <= now) entry.until = -Infinity;
+      else changesAt = Math.min(changesAt, entry.changesAt);
+      return entry.until <= now;
+    });
+    return { sleepers: unsteady, strayIds: this.#notes!.strayIds, changesAt };
   }
 
   /** @param note - The one that the plan is about to store. */
   remember(
     { sleeper, intent, decision, isOrdered }: Decided,
-    { note, changesAt }: Omit<Steady, 'until'>,
+    { note, changesAt }: Omit<Entry, 'until'>,
     { memory, now }: SleepContext,
   ): void {
     const stored = memory?.[sleeper.id];
     const isSteady =
-      this.#inputs &&
       sleeper.sort === 'workload' &&
       !decision.action &&
       !isOrdered &&
       (note?.wokenAt === undefined || note.isReported) &&
-      JSON.stringify(note) === JSON.stringify(stored);
+      isSameNote(note, stored);
     if (!isSteady) return;
     const until = Math.min(
       changesAt,
       intent.verdict.until,
       now + random(...LIFETIME),
     );
-    this.#known.set(sleeper, { note: stored, changesAt, until });
+    Object.assign(this.#byId.get(sleeper.id)!, {
+      until,
+      changesAt,
+      note: stored,
+    });
+  }
+
+  #startOver(sleepers: ManagedSleeper[]): void {
+    this.#entries = sleepers.map(() => ({
+      until: -Infinity,
+      changesAt: Infinity,
+      note: undefined,
+    }));
+    this.#byId = new Map(
+      sleepers.map(({ id }, position) => [id, this.#entries[position]]),
+    );
+    this.#notes = undefined;
+  }
+
+  #compareNotes(memory: SleepMemory): void {
+    for (const [id, entry] of this.#byId) {
+      if (!isSameNote(memory[id], entry.note)) entry.until = -Infinity;
+      entry.note = memory[id];
+    }
+    this.#notes = {
+      memory,
+      strayIds: Object.keys(memory).filter(id => !this.#byId.has(id)),
+    };
+  }
+
+  async #forgetAround(
+    scopes: ChangedScope[],
+    changed: ManagedSleeper[],
+    intents: IntentResolver<ManagedSleeper>,
+    followsUse: boolean,
+  ): Promise<void> {
+    const { index } = intents;
+    const forget = (sleepers: ManagedSleeper[]) =>
+      sleepers.forEach(({ id }) => (this.#byId.get(id)!.until = -Infinity));
+    forget(changed);
+    const ofChanged = await mapYielding(changed, sleeper =>
+      sleeper.finders(index.context).map(({ record }) => ({
+        entityRef: record.ref,
+        namespace: sleeper.namespace,
+      })),
+    );
+    // Other clusters decide these too.
+    const shared = Array.from(index.context.policy.sharedRefs, entityRef => ({
+      entityRef,
+    }));
+    await mapYielding(
+      uniqBy<ChangedScope>(
+        [...scopes, ...shared, ...ofChanged.flat()],
+        ({ entityRef, namespace }) => `${entityRef} ${namespace}`,
+      ),
+      scope => forget(sleepersAround(scope, intents)),
+    );
+    // Use holds what has no entity by all that runs in its namespace.
+    for (const name of followsUse
+      ? compact(uniq(map(changed, 'namespace')))
+      : [])
+      forget(
+        index
+          .sleepersIn(name)
+          .filter(sleeper => index.ownershipOf(sleeper).entities.length === 0),
+      );
   }
 }

@@ -13,7 +13,7 @@ export interface PlanInputs {
   >;
 }
 
-type ChangedScope = Omit<Scope, 'cluster'>;
+export type ChangedScope = Omit<Scope, 'cluster'>;
 
 function changedKeys(
   before: Record<string, unknown> = {},

@@ -2,15 +2,12 @@ import {
   Workload,
   WorkloadFinder,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { concat } from 'lodash';
 import { Cluster } from '../../clusters/Cluster';
-import {
-  observeSurroundings,
-  observeWorkloads,
-  Surroundings,
-} from './kubernetes/observeWorkloads';
-import { WorkloadSleeper } from './kubernetes/WorkloadSleeper';
+import { observeWorkloads } from './kubernetes/observeWorkloads';
+import { observeSurroundings, Surroundings } from './kubernetes/Surroundings';
 import { ProvidedSleeper } from './provided/ProvidedSleeper';
-import { SleepMemory, SleepSnapshot } from './types';
+import { ManagedSleeper, SleepMemory, SleepSnapshot } from './types';
 
 export interface ClusterSnapshot extends SleepSnapshot, Surroundings {
   workloads: Workload[];
@@ -21,7 +18,7 @@ export interface ClusterSnapshot extends SleepSnapshot, Surroundings {
 
 function takeSnapshot(cluster: Cluster): ClusterSnapshot {
   const surroundings = observeSurroundings(cluster);
-  const workloads = observeWorkloads(cluster, surroundings);
+  const observed = observeWorkloads(cluster, surroundings);
   const unsyncedKinds = cluster.config.tasks.sleep.kinds.filter(
     kind => !surroundings.isSynced(kind),
   );
@@ -50,19 +47,12 @@ function takeSnapshot(cluster: Cluster): ClusterSnapshot {
   const byName = new Map(
     provided.flatMap(sleeper => sleeper.names.map(name => [name, sleeper])),
   );
-  const sleepers = [
-    ...workloads
-      // A ScaledObject stands for its target, and for the note of its count, until it is gone.
-      .filter(({ isDeleting, subject }) => !isDeleting || subject)
-      .map(workload => WorkloadSleeper.of(workload, surroundings)),
-    ...provided,
-  ];
   return {
     ...surroundings,
-    workloads,
-    sleepers,
+    workloads: observed.workloads,
+    sleepers: concat<ManagedSleeper>(observed.sleepers, provided),
     provided,
-    slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
+    slowSleepers: [...observed.slowSleepers, ...provided],
     occupancy,
     doubts: doubts.map(message => ({ reason: 'unsynced', message })),
     isListed: id => byName.has(id),
@@ -70,7 +60,7 @@ function takeSnapshot(cluster: Cluster): ClusterSnapshot {
       unsyncedKinds.length > 0 ||
       (doubts.length > 0 &&
         entity !== undefined &&
-        new WorkloadFinder(entity).resourceIds.some(
+        WorkloadFinder.of(entity).resourceIds.some(
           id => !byName.get(id)?.isSynced,
         )),
   };

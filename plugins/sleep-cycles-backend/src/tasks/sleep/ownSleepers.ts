@@ -41,6 +41,10 @@ export function noteOf(
   };
 }
 
+/** As they are stored. */
+export const isSameNote = (first?: Note, second?: Note) =>
+  first === second || JSON.stringify(first) === JSON.stringify(second);
+
 /** The ids of what was asleep at the last pass. The first release noted that only in `night`. */
 export function asleepIds(memory: SleepMemory = {}): string[] {
   return Object.keys(memory).filter(

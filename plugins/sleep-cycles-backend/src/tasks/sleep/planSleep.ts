@@ -3,66 +3,77 @@ import {
   ClusterConfig,
   entryOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { sortBy, uniq } from 'lodash';
+import { forEach, isEmpty, sortBy, uniq } from 'lodash';
 import { mapYielding } from '../../mapYielding';
 import { Plan } from '../types';
+import { Decider } from './Decider';
+import { isSameNote, noteOf } from './ownSleepers';
+import { sleepersAround } from './sleepersAround';
+import { SteadyWorkloads, Unsteady } from './SteadyWorkloads';
 import {
   ManagedSleeper,
+  Note,
   rankOf,
   SleepAction,
   SleepContext,
   SleepMemory,
   SleepSnapshot,
 } from './types';
-import { Decider } from './Decider';
-import { noteOf } from './ownSleepers';
-import { sleepersAround } from './sleepersAround';
-import { SteadyWorkloads } from './SteadyWorkloads';
 
 const steadyByCluster = new WeakMap<ClusterConfig, SteadyWorkloads>();
 
-/** Only for the passes of the loop, which come one at a time and show no skips. */
+/** Only the passes of the loop remember any, as they come one at a time and show no skips. */
 function steadyFor({ config, trigger }: SleepContext) {
+  if (trigger.type === 'focus') return undefined;
   return trigger.type === 'tick' || trigger.type === 'run'
     ? entryOf(steadyByCluster, config, () => new SteadyWorkloads())
-    : undefined;
+    : new SteadyWorkloads();
+}
+
+function inFocus(
+  { slowSleepers }: SleepSnapshot,
+  { trigger }: SleepContext,
+  { intents }: Decider,
+): Unsteady {
+  const scopes = trigger.type === 'focus' ? trigger.scopes : [];
+  const sleepers = uniq([
+    ...scopes.flatMap(scope => sleepersAround(scope, intents)),
+    ...slowSleepers.filter(({ sort }) => sort === 'node-pool'),
+  ]);
+  return { sleepers, strayIds: [], changesAt: Infinity };
 }
 
 export async function planSleep(
   snapshot: SleepSnapshot,
   context: SleepContext,
 ): Promise<Plan<SleepAction, SleepMemory>> {
+  const { memory = {}, now, policy, trigger } = context;
   const decider = new Decider(snapshot, context);
-  const actions: SleepAction[] = [];
-  const skips: Skip[] = [...snapshot.doubts];
-  const { trigger } = context;
-  const focused =
-    trigger.type === 'focus'
-      ? uniq(
-          trigger.scopes
-            .flatMap(scope => sleepersAround(scope, decider.intents))
-            .concat(
-              snapshot.slowSleepers.filter(({ sort }) => sort === 'node-pool'),
-            ),
-        )
-      : undefined;
-  // A sleeper that an unsynced cache lacks is not gone, so its note stays.
-  const memory: SleepMemory =
-    focused || snapshot.doubts.length ? { ...context.memory } : {};
-  const earliest = (times: Array<number | undefined>) =>
-    Math.min(...times.map((at = 0) => (at > context.now ? at : Infinity)));
-  let changesAt = earliest([
-    context.policy.isSettled ? undefined : context.policy.settlesAt,
-  ]);
-  let awaitsCluster = false;
   const steady = steadyFor(context);
-  await steady?.update(snapshot, context, decider.intents);
+  const open =
+    (await steady?.leaveOut(snapshot, context, decider.intents)) ??
+    inFocus(snapshot, context, decider);
 
-  const decide = (sleeper: ManagedSleeper) => {
+  const actions: SleepAction[] = [];
+  const skips: Skip[] = [];
+  const memoryChanges: Plan['memoryChanges'] = {};
+  const setNote = (value: Note | undefined, id: string) => {
+    if (!isSameNote(value, memory[id])) memoryChanges[id] = { value };
+    else delete memoryChanges[id];
+  };
+  const earliest = (...times: Array<number | undefined>) =>
+    Math.min(...times.map((at = 0) => (at > now ? at : Infinity)));
+  let changesAt = earliest(
+    open.changesAt,
+    policy.isSettled ? undefined : policy.settlesAt,
+  );
+  let awaitsCluster = false;
+
+  const planFor = (sleeper: ManagedSleeper) => {
     const decided = decider.decide(sleeper);
     const { intent, decision } = decided;
     const { action, skip } = decision;
-    const { marks, target } = sleeper;
+    const { id, marks, target } = sleeper;
     const { entityRefs, verdict } = intent;
     if (action && !(action.isUpkeep && trigger.type === 'forecast'))
       actions.push({ ...action, sleeper, target, entityRefs });
@@ -72,47 +83,35 @@ export async function planSleep(
     )
       skips.push({ ...skip, target });
     awaitsCluster ||= decision.awaitsCluster ?? false;
-    const outcome = {
+
+    const own = {
       note: noteOf(sleeper, decision, context),
       changesAt: intent.outOfScope
         ? Infinity
-        : earliest([decision.changesAt, verdict.next?.at]),
+        : earliest(decision.changesAt, verdict.next?.at),
     };
-    steady?.remember(decided, outcome, context);
-    return outcome;
+    const relatedNotes = sleeper.relatedNotes?.(context);
+    setNote(own.note, id);
+    forEach(relatedNotes, setNote);
+    changesAt = Math.min(changesAt, own.changesAt);
+    if (isEmpty(relatedNotes)) steady?.remember(decided, own, context);
   };
-  await mapYielding(
-    focused ?? snapshot.sleepers,
-    sleeper => {
-      const outcome = steady?.get(sleeper, context) ?? decide(sleeper);
-      if (outcome.note) memory[sleeper.id] = outcome.note;
-      else delete memory[sleeper.id];
-      Object.assign(memory, sleeper.relatedNotes?.(context));
-      changesAt = Math.min(changesAt, outcome.changesAt);
-    },
-    context.signal,
-  );
+  // A sleeper that an unsynced cache lacks is not gone, so its note stays.
+  if (snapshot.doubts.length === 0)
+    open.strayIds.forEach(id => setNote(undefined, id));
+  await mapYielding(open.sleepers, planFor, context.signal);
 
   return {
     // Someone may be waiting for a wake; nobody waits for a sleep.
     actions: sortBy(actions, ({ type, sleeper }) =>
-      type === 'wake' ? rankOf(sleeper) : 10 - rankOf(sleeper),
+      type === 'wake' ? rankOf(sleeper) : Infinity,
     ),
     skips,
-    problem: snapshot.doubts[0]?.message,
     memory,
-    // The wake's own history entry says only that the count was set.
-    reports: actions
-      .filter(({ type }) => type === 'report-failure')
-      .map(({ target, entityRefs, reason, message }) => ({
-        type: 'wake',
-        target,
-        entityRefs,
-        reason,
-        message,
-      })),
-    covers: focused?.map(({ target }) => target),
+    memoryChanges,
+    problem: snapshot.doubts[0]?.message,
+    changesAt: changesAt === Infinity ? undefined : changesAt,
+    covers: steady ? undefined : open.sleepers.map(({ target }) => target),
     awaitsCluster,
-    changesAt: changesAt < Infinity ? changesAt : undefined,
   };
 }

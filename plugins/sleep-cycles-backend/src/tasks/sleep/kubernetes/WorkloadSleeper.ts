@@ -30,7 +30,7 @@ import {
   WakeReason,
 } from '../types';
 import { decideAsleep, describeParked } from './decideAsleep';
-import { Surroundings } from './observeWorkloads';
+import { Surroundings } from './Surroundings';
 import { ownersOf } from './ownersOf';
 import { noteOnTarget, takeOverTarget } from './pausedTarget';
 

@@ -11,7 +11,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { describeCause, Verdict } from '../../../intent/verdict';
 import { Decision, SleepContext } from '../types';
-import { Surroundings } from './observeWorkloads';
+import { Surroundings } from './Surroundings';
 import {
   followSleepPeriod,
   periodAfterSleep,

@@ -1,45 +1,50 @@
-import { Target } from 'backstage-plugin-sleep-cycles-common';
 import {
   groupOf,
-  Namespace,
   readMarks,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { flatten, mapKeys, mapValues, once, pick } from 'lodash';
+import { compact, flatten, map, mapValues, pick } from 'lodash';
 import { Cluster } from '../../../clusters/Cluster';
+import { keyOf, Surroundings } from './Surroundings';
+import { WorkloadSleeper } from './WorkloadSleeper';
 
-/** What a workload's sleep depends on, beside the workload itself. */
-export interface Surroundings {
-  namespace(name: string): Namespace | undefined;
-  isSynced(kind: string): boolean;
-  /** The `minReplicas` of its autoscaler, 0 with none, and undefined if that cannot be known. */
-  autoscalerMinimum(workload: Workload): number | undefined;
-  shutdowns: Pick<Cluster['shutdowns'], 'isOver' | 'error'>;
-  podTroubles: Pick<Cluster['podTroubles'], 'of'>;
+export interface ObservedWorkloads {
+  workloads: Workload[];
+  sleepers: WorkloadSleeper[];
+  /** Those of them that are not plain workloads. */
+  slowSleepers: WorkloadSleeper[];
 }
 
-// Kubernetes also resolves a target's kind in lower case.
-const keyOf = ({ kind, namespace, name }: Target) =>
-  `${kind.toLowerCase()}/${namespace}/${name}`;
+/** With what it was made from. */
+interface Observation extends ObservedWorkloads {
+  surroundings: Surroundings;
+  scalersRevision: number;
+  revisions: Record<string, number>;
+  /** The keys of the workloads that a ScaledObject or a Rollout names. */
+  named: Set<string>;
+}
 
-/** A Rollout with a `workloadRef` runs the pods of that Deployment's template. */
-function withTemplate(
-  workload: Workload,
-  deployments: Cluster['workloads'][string],
-): Workload {
-  const { namespace, templateFrom } = workload;
-  const source =
-    templateFrom && deployments.get({ namespace, name: templateFrom });
-  if (!source) return workload;
-  return {
-    ...workload,
-    ...pick(source, ['podLabels', 'placement', 'requests', 'templateHash']),
-    podSelector: workload.podSelector ?? source.podSelector,
+/** So that a workload that is made of two objects stays the same object while they do. */
+function rememberPairs(
+  combine: (first: Workload, second: Workload) => Workload,
+) {
+  const known = new WeakMap<Workload, { second: Workload; both: Workload }>();
+  return (first: Workload, second: Workload) => {
+    if (known.get(first)?.second !== second)
+      known.set(first, { second, both: combine(first, second) });
+    return known.get(first)!.both;
   };
 }
 
+/** A Rollout with a `workloadRef` runs the pods of that Deployment's template. */
+const withTemplate = rememberPairs((rollout, source) => ({
+  ...rollout,
+  ...pick(source, ['podLabels', 'placement', 'requests', 'templateHash']),
+  podSelector: rollout.podSelector ?? source.podSelector,
+}));
+
 /** A ScaledObject that is selected, excluded and judged as its target is. */
-function inPlaceOf(target: Workload, scaler: Workload): Workload {
+const inPlaceOf = rememberPairs((target, scaler) => {
   const { fault, isResuming, minimum } = scaler.scaleTarget!;
   // KEDA does not restore a count, so a broken ScaledObject would never start a first pod.
   const needed = Math.max(target.replicas, minimum, fault ? 1 : 0);
@@ -63,7 +68,10 @@ function inPlaceOf(target: Workload, scaler: Workload): Workload {
         : 0,
     readyPods: target.readyPods >= needed ? scaler.replicas : 0,
   };
-}
+});
+
+const targetKeyOf = ({ namespace, scaleTarget, uid }: Workload) =>
+  keyOf({ kind: '', name: uid, ...scaleTarget, namespace });
 
 function withScalers(
   workloads: Workload[],
@@ -71,17 +79,7 @@ function withScalers(
   isSynced: (kind: string) => boolean,
 ): Workload[] {
   if (scalers.length === 0) return workloads;
-  const unused = new Map(
-    scalers.map(scaler => [
-      keyOf({
-        kind: '',
-        name: scaler.uid,
-        ...scaler.scaleTarget,
-        namespace: scaler.namespace,
-      }),
-      scaler,
-    ]),
-  );
+  const unused = new Map(scalers.map(scaler => [targetKeyOf(scaler), scaler]));
   const placed = workloads.map(workload => {
     // One that slept before its ScaledObject came is first woken as itself.
     const scaler = readMarks(workload)
@@ -99,73 +97,86 @@ function withScalers(
   ];
 }
 
-function takeSurroundings({
-  namespaces,
-  workloads,
-  autoscalers,
-  scalers,
-  shutdowns,
-  podTroubles,
-}: Cluster): Surroundings {
-  const minimums = once(
-    () =>
-      new Map(
-        autoscalers
-          .values()
-          .map(({ target, minReplicas }) => [keyOf(target), minReplicas]),
-      ),
+function observeAll(
+  { workloads: caches, scalers }: Cluster,
+  surroundings: Surroundings,
+): Observation {
+  const named = new Set(scalers.values().map(targetKeyOf));
+  // Over thousands, `flatMap` takes many times as long.
+  const listed = flatten(map(caches, cache => cache.values())).map(workload => {
+    const { namespace, templateFrom: name } = workload;
+    if (!name) return workload;
+    named.add(keyOf({ kind: 'Deployment', namespace, name }));
+    const source = caches.Deployment.get({ namespace, name });
+    return source ? withTemplate(workload, source) : workload;
+  });
+  const workloads = withScalers(
+    listed,
+    scalers.values(),
+    surroundings.isSynced,
   );
-  // Read once at the start: data that was stale then stays stale for the whole plan.
-  const isBaseSynced =
-    namespaces.isSynced && (scalers.isSynced || scalers.isUnavailable);
-  const synced = mapValues(
-    mapKeys(workloads, (_, kind) => kind.toLowerCase()),
-    cache => cache.isSynced || cache.isAbsent,
-  );
-  const isSynced = (kind: string) =>
-    isBaseSynced && (synced[kind.toLowerCase()] ?? true);
+  const sleepers = workloads
+    // A ScaledObject stands for its target, and for the note of its count, until it is gone.
+    .filter(({ isDeleting, subject }) => !isDeleting || subject)
+    .map(workload => WorkloadSleeper.of(workload, surroundings));
   return {
-    namespace: name => namespaces.get({ name }),
-    isSynced,
-    shutdowns,
-    podTroubles,
-    autoscalerMinimum: workload =>
-      autoscalers.isSynced ? (minimums().get(keyOf(workload)) ?? 0) : undefined,
+    ...{ workloads, sleepers, surroundings, named },
+    slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
+    scalersRevision: scalers.revision,
+    revisions: mapValues(caches, 'revision'),
   };
 }
 
-const latest = new WeakMap<
-  Cluster,
-  { revision: string; surroundings: Surroundings }
->();
+/** Controllers update some status many times a second. Nothing, if a change reaches further than its own workload. */
+function observeChanged(
+  { workloads: caches, scalers }: Cluster,
+  last: Observation,
+): Observation | undefined {
+  const byKind = map(caches, (cache, kind) =>
+    cache.replacedSince(last.revisions[kind]),
+  );
+  const replaced = compact(byKind).flat();
+  const standsAlone = (workload: Workload) =>
+    !workload.templateFrom &&
+    !workload.isDeleting &&
+    !workload.type.readyWhen &&
+    !last.named.has(keyOf(workload));
+  if (
+    scalers.revision !== last.scalersRevision ||
+    byKind.includes(undefined) ||
+    !replaced.every(
+      ({ before, after }) => standsAlone(before) && standsAlone(after),
+    )
+  )
+    return undefined;
 
-/** It returns the same object while only workloads change. */
-export function observeSurroundings(cluster: Cluster): Surroundings {
-  const { namespaces, autoscalers, scalers, workloads } = cluster;
-  const revision = [
-    namespaces,
-    autoscalers,
-    scalers,
-    ...Object.values(workloads),
-  ]
-    .map(cache => `${cache.isSynced} ${cache.isAbsent} ${cache.isUnavailable}`)
-    .concat(`${namespaces.revision} ${autoscalers.revision}`)
-    .join();
-  if (latest.get(cluster)?.revision !== revision)
-    latest.set(cluster, { revision, surroundings: takeSurroundings(cluster) });
-  return latest.get(cluster)!.surroundings;
+  const [workloads, sleepers] = [last.workloads.slice(), last.sleepers.slice()];
+  const sleeperOf = (workload: Workload) =>
+    WorkloadSleeper.of(workload, last.surroundings);
+  for (const { before, after } of replaced) {
+    workloads[workloads.indexOf(before)] = after;
+    sleepers[sleepers.indexOf(sleeperOf(before))] = sleeperOf(after);
+  }
+  return {
+    ...last,
+    workloads,
+    sleepers,
+    revisions: mapValues(caches, 'revision'),
+  };
 }
 
+const latest = new WeakMap<Cluster, Observation>();
+
+/** A workload that has not changed since the last call stays the same object, and so does its sleeper. */
 export function observeWorkloads(
-  { workloads, scalers }: Cluster,
-  { isSynced }: Surroundings,
-): Workload[] {
-  return withScalers(
-    // Over thousands, `flatMap` takes many times as long.
-    flatten(Object.values(workloads).map(cache => cache.values())).map(
-      workload => withTemplate(workload, workloads.Deployment),
-    ),
-    scalers.values(),
-    isSynced,
+  cluster: Cluster,
+  surroundings: Surroundings,
+): ObservedWorkloads {
+  const last = latest.get(cluster);
+  latest.set(
+    cluster,
+    (last?.surroundings === surroundings && observeChanged(cluster, last)) ||
+      observeAll(cluster, surroundings),
   );
+  return latest.get(cluster)!;
 }

@@ -3,7 +3,7 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Decision, Note, SleepContext } from '../types';
-import { Surroundings } from './observeWorkloads';
+import { Surroundings } from './Surroundings';
 
 /** What to remember of the target of a ScaledObject that we have paused. */
 export function noteOnTarget(
