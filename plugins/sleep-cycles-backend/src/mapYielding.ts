@@ -5,11 +5,18 @@ import { clamp } from 'lodash';
 const SHORTEST_SLICE = 2;
 const LONGEST_SLICE = 15;
 
-/** `map`, for lists as long as a fleet. It yields between slices, because the portal shares this process. Once aborted, the result is cut short. */
+interface Options {
+  /** Once it is aborted, the result is cut short. */
+  signal?: AbortSignal;
+  /** Each slice takes as long as the rest of the portal just did, so that a flood of requests cannot starve the work. */
+  keepsPace?: boolean;
+}
+
+/** `map`, for lists as long as a fleet. It yields between slices, because the portal shares this process. */
 export async function mapYielding<T, R>(
   items: T[],
   step: (item: T) => R,
-  signal?: AbortSignal,
+  { signal, keepsPace }: Options = {},
 ): Promise<R[]> {
   const results: R[] = [];
   let sliceEndsAt = performance.now() + SHORTEST_SLICE;
@@ -19,9 +26,10 @@ export async function mapYielding<T, R>(
     if (yieldedAt < sliceEndsAt) continue;
     await nextTurn();
     if (signal?.aborted) break;
-    // It takes as long as the rest of the portal just did, so that a flood of requests cannot starve it.
     const now = performance.now();
-    sliceEndsAt = now + clamp(now - yieldedAt, SHORTEST_SLICE, LONGEST_SLICE);
+    sliceEndsAt =
+      now +
+      clamp(keepsPace ? now - yieldedAt : 0, SHORTEST_SLICE, LONGEST_SLICE);
   }
   return results;
 }

@@ -1,8 +1,10 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
+import { mergeSnapshot } from 'backstage-plugin-sleep-cycles-node/internal';
 import knex from 'knex';
-import { range, sortBy } from 'lodash';
+import { mapValues, range, sortBy } from 'lodash';
 import { Postgres } from 'sleep-cycles-sandbox';
 import { newDatabase } from '../__testUtils__/TestBackend';
+import { CATALOG_ENTRIES } from '../policy/catalogEntries';
 import { openStores } from './openStores';
 import { newRun } from './RunStore';
 
@@ -115,6 +117,82 @@ describe.each([
       await mine.documents.update('key', () => body);
     await db('documents').update({ revision: 'older', body: '{"a":1}' });
     expect((await mine.documents.read('key')).body).toEqual({ a: 1 });
+  });
+
+  it('changes to single entries read as they were written, in a small document and a large one', async () => {
+    const [mine, other] = [await open(), await open()];
+    let expected = {};
+    for (const [from, to, value] of [
+      [0, 5, 'a'],
+      [0, 1000, 'b'],
+      [3, 6, 'c'],
+      [4, 8],
+      [5, 6, 'd'],
+      [100, 700, 'e'],
+      [0, 999],
+    ]) {
+      const names = range(from, to).map(id => `id-${id}`);
+      const changes = Object.fromEntries(names.map(name => [name, { value }]));
+      const before = await mine.documents.read('key');
+      expect(
+        await mine.documents.replaceEntries('key', before, changes),
+      ).toBeDefined();
+      expect(
+        await other.documents.replaceEntries('key', before, changes),
+      ).toBeUndefined();
+      expected = { ...expected, ...mapValues(changes, 'value') };
+      for (const { documents } of [mine, other, await open()])
+        expect((await documents.read('key')).body).toEqual(expected);
+    }
+  });
+
+  it('a change to one entity stores only that one, and leaves the others the same objects on each replica', async () => {
+    const [mine, other] = [await open(), await open()];
+    const read = ({ documents }) => documents.read('catalog', CATALOG_ENTRIES);
+    const copy = async records => {
+      const before = await read(mine);
+      const snapshot = mergeSnapshot(before.body, records, {
+        now: NOW,
+        settle: 0,
+      });
+      await mine.documents.replace(
+        'catalog',
+        before,
+        snapshot,
+        CATALOG_ENTRIES,
+      );
+    };
+    const record = (ref, owners = []) => ({ ref, annotations: {}, owners });
+    await copy([record('a'), record('c'), record('d')]);
+    const [stored] = await db('documents').pluck('body');
+    const [kept] = (await read(other)).body.entities;
+
+    for (const records of [
+      [record('a'), record('b'), record('c', ['team'])],
+      [record('a'), record('c'), record('d')],
+    ]) {
+      await copy(records);
+      for (const stores of [mine, other, await open()])
+        expect((await read(stores)).body.entities).toEqual(records);
+      expect((await read(other)).body.entities[0]).toBe(kept);
+      expect(await db('documents').pluck('body')).toEqual([stored]);
+    }
+  });
+
+  it('of overrides that arrive together, only the one past the limit is refused', async () => {
+    const { overrides } = await open();
+    const add = more => overrides.replaceOwn({ ...OVERRIDE, ...more }, ['dev']);
+    await Promise.all(range(199).map(key => add({ key: `${key}` })));
+    const results = await Promise.allSettled([
+      add({ key: 'last' }),
+      add({ key: 'too many' }),
+      add({ key: 'last', state: 'asleep' }),
+      add({ key: 'last', createdBy: 'someone else' }),
+    ]);
+    expect(
+      results.map(({ value, reason }) => reason?.name ?? value.replaced.length),
+    ).toEqual([0, 'ConflictError', 1, 0]);
+    expect(await overrides.active(NOW)).toHaveLength(201);
   });
 
   it("an override replaces its author's own, also in a race, and ends on time", async () => {

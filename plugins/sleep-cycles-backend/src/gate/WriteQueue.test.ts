@@ -28,6 +28,13 @@ it('lets namespaces take turns, after what someone waits for', async () => {
   ]);
 });
 
+it('starts all that someone waits for in one turn of the event loop, and one other write beside them', () => {
+  add('other', 2, { hangs: true });
+  add('urgent', 3, { hangs: true, isUrgent: true });
+  jest.runOnlyPendingTimers();
+  expect(started).toEqual(['urgent', 'urgent', 'urgent', 'other']);
+});
+
 it('keeps slots free for others while writes hang, and bounds those in flight', async () => {
   for (const namespace of ['a', 'b', 'c']) add(namespace, 100, { hangs: true });
   await jest.advanceTimersByTimeAsync(10_000);

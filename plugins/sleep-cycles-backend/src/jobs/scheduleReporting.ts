@@ -1,10 +1,6 @@
 import { NotificationService } from '@backstage/plugin-notifications-node';
-import {
-  MINUTE,
-  SleepCyclesConfig,
-} from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, inRange } from 'lodash';
-import { Cluster } from '../clusters/Cluster';
+import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
+import { compact } from 'lodash';
 import { Stores } from '../database/openStores';
 import { ClusterEngine, EngineServices } from '../engine/ClusterEngine';
 import { portalChannel, webhookChannel } from '../notices/channels';
@@ -16,27 +12,9 @@ import { hasRecovered, wakeNotices } from '../notices/wakeNotices';
 import { sampleSavings } from '../savings/sampleSavings';
 import { ClusterView } from '../views/ClusterView';
 import { openOverrides } from '../views/openOverrides';
+import { strandedClustersOf } from '../views/removedClusterRowsOf';
 import { failedWakesOf } from '../views/wakeOutcomes';
-
-// With more sleepers, a sample of the savings rewrites too many rows to take one each minute.
-const LARGE_CLUSTER = 2000;
-// That is every fourth run, which a sample can still make up for.
-const SURVEY_PAUSE = 3.5 * MINUTE;
-
-const surveyedAt = new WeakMap<Cluster, number>();
-
-/** Whether it is time for the work that takes in every sleeper and entity of a cluster. */
-function isSurveyDue({
-  cluster,
-  context: { now },
-  snapshot,
-}: ClusterView): boolean {
-  const age = now - (surveyedAt.get(cluster) ?? -Infinity);
-  if (snapshot.sleepers.length > LARGE_CLUSTER && inRange(age, SURVEY_PAUSE))
-    return false;
-  surveyedAt.set(cluster, now);
-  return true;
-}
+import { isSurveyDue } from './isSurveyDue';
 
 /** The tasks that are held up, or whose last run failed or was missed. One that someone has suspended is not failing. */
 async function failingTasksOf(
@@ -104,6 +82,8 @@ export function scheduleReporting(
           await clusterNotices(engine, view, stores),
         );
       }
+      // It notes a cluster's new name, which nothing shows once the old sleepers are deleted.
+      await strandedClustersOf(views, config, stores.documents);
       notices.push(await overrideNotices(overrides, views, config, now));
       await Promise.all(
         notifiers.map(notifier =>

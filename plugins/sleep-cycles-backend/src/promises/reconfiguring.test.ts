@@ -113,7 +113,7 @@ describe('nothing is stranded', () => {
     expect((await backend.task('sleep')).problem).toBeUndefined();
   });
 
-  it('unseen on a cluster that has left the configuration, and a new name for it is no problem', async () => {
+  it('unseen on a cluster that has left the configuration', async () => {
     const api = await world.addWorkload('api');
     const backend = await atNight();
     await expectAsleep(backend, api);
@@ -123,14 +123,6 @@ describe('nothing is stranded', () => {
       await backend.start();
     };
 
-    await startWith({
-      clusters: [{ ...backend.config.sleepCycles.clusters[0], name: 'test' }],
-    });
-    await backend.connected('test');
-    expect(await problemsOf(backend)).not.toContainEqual(
-      expect.stringContaining('has left'),
-    );
-
     await startWith({ clusters: [] });
     expect(await problemsOf(backend)).toEqual([
       `The cluster dev has left the configuration with 1 asleep on it, which nothing will wake. Run "sleep-cycles wake --all --instance ${world.namespace} --context CONTEXT", with its kubeconfig context. Then, or if the cluster is gone, add dev to sleepCycles.removedClusters.`,
@@ -138,4 +130,23 @@ describe('nothing is stranded', () => {
     await startWith({ removedClusters: ['dev'] });
     expect(await problemsOf(backend)).toEqual([]);
   });
+});
+
+it('a cluster with a new name is no problem, also once all that slept under the old one is deleted', async () => {
+  const api = await world.addWorkload('api');
+  const backend = await atNight();
+  await expectAsleep(backend, api);
+  await backend.stop();
+  backend.config.sleepCycles.clusters[0].name = 'test';
+  await backend.start();
+  await backend.connected('test');
+  await backend.runJob('report');
+
+  await world.admin.delete(api.path);
+  await backend.tickUntil(async () =>
+    expect((await backend.get('/fleet')).counts.asleep).toBe(0),
+  );
+  expect(await problemsOf(backend)).not.toContainEqual(
+    expect.stringContaining('has left'),
+  );
 });

@@ -6,10 +6,11 @@ import {
   FleetRow,
 } from 'backstage-plugin-sleep-cycles-common';
 import {
+  entryOf,
   SleepCyclesConfig,
   toTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, map, mapValues, memoize, sortBy, sumBy } from 'lodash';
+import { compact, map, mapValues, memoize, sortBy, sumBy, uniq } from 'lodash';
 import { Clock } from '../clock';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
@@ -54,6 +55,8 @@ function statusOf({ namespace = '' }: FleetRow, view: ClusterView) {
 export class FleetService {
   readonly #lists: RecentResults<ClusterLists>;
   readonly #savings: RecentResults<Awaited<ReturnType<typeof sumFleetSavings>>>;
+  /** Of each list, for as long as that is served. */
+  readonly #owners = new WeakMap<FleetRow[], string[]>();
 
   constructor(private readonly options: FleetServiceOptions) {
     this.#lists = new RecentResults(options.clock);
@@ -131,22 +134,27 @@ export class FleetService {
         : (viewOf(row.cluster)?.snapshot.namespace(row.namespace ?? '')
             ?.owners ?? []);
     const sought = filter.search?.trim().toLowerCase();
-    const isSought = ({ entityRef, namespace, target }: FleetRow) =>
+    const isSought = (row: FleetRow) =>
       !sought ||
-      [entityRef?.split('/')[1], namespace, target?.name].some(name =>
-        name?.toLowerCase().includes(sought),
+      [row.entityRef?.split('/')[1], row.namespace, row.target?.name].some(
+        name => name?.toLowerCase().includes(sought),
       );
 
     const owners = new Set(saved.owners);
-    const isShown = (row: FleetRow) => {
+    const shownOf = (rows: FleetRow[]) => {
       // What no entity steers is the cluster's, and so visible with it.
-      if (row.entityRef && readable?.has(row.entityRef) === false) return false;
-      const itsOwners = ownersOf(row);
-      itsOwners.forEach(name => owners.add(name));
-      return (!owner || itsOwners.includes(owner)) && isSought(row);
+      const visible = readable
+        ? rows.filter(({ entityRef }) => !entityRef || readable.has(entityRef))
+        : rows;
+      entryOf(this.#owners, visible, () =>
+        uniq(visible.flatMap(ownersOf)),
+      ).forEach(name => owners.add(name));
+      return visible.filter(
+        row => (!owner || ownersOf(row).includes(owner)) && isSought(row),
+      );
     };
     const lists: Record<FleetList, FleetRow[]> = {
-      ...mapValues(all, rows => rows.filter(isShown)),
+      ...mapValues(all, shownOf),
       savings: saved.rows.filter(isSought),
     };
 

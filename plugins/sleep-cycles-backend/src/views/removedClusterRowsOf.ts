@@ -6,24 +6,46 @@ import { SleepMemory } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
 import { ListedRow } from './fleetRowsOf';
 
-/** A problem for each cluster that left the configuration while something slept on it. Nothing watches it any more. */
-export async function removedClusterRowsOf(
+/** The clusters that left the configuration while something slept on them. It stores which were only renamed. */
+export async function strandedClustersOf(
   views: ClusterView[],
   { clusters, removedClusters }: SleepCyclesConfig,
   documents: DocumentStore,
-): Promise<ListedRow[]> {
+): Promise<Array<{ name: string; memory: SleepMemory }>> {
   const known = [...clusters.map(({ name }) => name), ...removedClusters];
-  const rows: ListedRow[] = [];
+  const stranded = [];
   for (const key of await documents.keysUnder('memory')) {
     const [, name] = /^memory\/(.*)\/sleep$/s.exec(key) ?? [];
     if (!name || known.includes(name)) continue;
-    const { body: memory = {} } = await documents.read<SleepMemory>(key);
-    const ids = asleepIds(memory);
+    const { body: memory = {}, revision } =
+      await documents.read<SleepMemory>(key);
+    const renamed = await documents.read(`renamed/${name}`);
+    if (renamed.body === revision || asleepIds(memory).length === 0) continue;
     // A cluster that was only renamed still shows some of its sleepers.
     const isRenamed = views.some(({ snapshot }) =>
       snapshot.sleepers.some(({ id }) => Object.hasOwn(memory, id)),
     );
-    if (ids.length === 0 || isRenamed) continue;
+    if (isRenamed)
+      await documents.replace(`renamed/${name}`, renamed, revision);
+    else stranded.push({ name, memory });
+  }
+  return stranded;
+}
+
+/** A problem for each stranded cluster, since nothing watches it any more. */
+export async function removedClusterRowsOf(
+  views: ClusterView[],
+  config: SleepCyclesConfig,
+  documents: DocumentStore,
+): Promise<ListedRow[]> {
+  const { clusters } = config;
+  const rows: ListedRow[] = [];
+  for (const { name, memory } of await strandedClustersOf(
+    views,
+    config,
+    documents,
+  )) {
+    const ids = asleepIds(memory);
     // A provider's id starts with its name, and a workload's is a UID.
     const [resources, workloads] = partition(ids, id => id.includes('/'));
     const commands = uniq(
@@ -43,6 +65,8 @@ export async function removedClusterRowsOf(
       resources.length > 0 &&
         `Start its cloud resources (${resources.length}) with the cloud's own CLI.`,
       `Then, or if the cluster is gone, add ${name} to sleepCycles.removedClusters.`,
+      views.some(({ cluster }) => cluster.outage) &&
+        'If it was only renamed, do none of this. The problem goes once the cluster can be read under its new name.',
     ];
     rows.push({
       list: 'problems',

@@ -247,3 +247,21 @@ describe('in an environment', () => {
     ]);
   });
 });
+
+it.each([
+  ['always', 'Always'],
+  ['on-demand', 'On demand'],
+])('"%s" is a problem beside a schedule named "%s"', (awake, name) => {
+  const entity = { ref: 'api', annotations: { 'sleep-cycles/awake': awake } };
+  const schedules = { ...context.schedules, [name]: { awake: '09:00-10:00' } };
+  expect(
+    resolveSleepSettings(
+      { entity, wholes: [], groups: [] },
+      { ...context, schedules },
+    ).problems,
+  ).toMatchObject([
+    {
+      message: expect.stringContaining(`or the configured schedule "${name}"`),
+    },
+  ]);
+});

@@ -48,9 +48,15 @@ function parseAwake(
   const keyword = asKeyword(awake);
   const names = Object.keys(schedules);
   const name = names.find(candidate => asKeyword(candidate) === keyword);
+  const isReserved = ['always', 'on-demand'].includes(keyword);
+  if (name && isReserved)
+    throw new ParseError(
+      awake.trim(),
+      `may mean ${keyword} or the configured schedule "${name}". Give that schedule another name`,
+    );
   if (name) return { name, schedule: schedules[name] };
 
-  if (/^[a-z-]+$/.test(keyword) && !['always', 'on-demand'].includes(keyword)) {
+  if (/^[a-z-]+$/.test(keyword) && !isReserved) {
     throw new ParseError(
       awake.trim(),
       `is not a window, such as Mon-Fri 07:30-20:00, or one of always, on-demand, ${names.join(', ')}`,

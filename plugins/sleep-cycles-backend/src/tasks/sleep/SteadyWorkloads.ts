@@ -162,6 +162,7 @@ export class SteadyWorkloads {
         ({ entityRef, namespace }) => `${entityRef} ${namespace}`,
       ),
       scope => forget(sleepersAround(scope, intents)),
+      { keepsPace: true },
     );
     // Use holds what has no entity by all that runs in its namespace.
     for (const name of followsUse

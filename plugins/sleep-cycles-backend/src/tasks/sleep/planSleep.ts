@@ -99,7 +99,10 @@ export async function planSleep(
   // A sleeper that an unsynced cache lacks is not gone, so its note stays.
   if (snapshot.doubts.length === 0)
     open.strayIds.forEach(id => setNote(undefined, id));
-  await mapYielding(open.sleepers, planFor, context.signal);
+  await mapYielding(open.sleepers, planFor, {
+    signal: context.signal,
+    keepsPace: true,
+  });
 
   return {
     // Someone may be waiting for a wake; nobody waits for a sleep.
