@@ -11,6 +11,11 @@ exports.up = async function up(knex) {
 
 /** @param {import('knex').Knex} knex */
 exports.down = async function down(knex) {
+  // Its changes are not by property. The backend copies the catalog again, and puts nothing to sleep until then.
+  await knex('documents')
+    .where({ key: 'catalog' })
+    .whereNotNull('changes')
+    .delete();
   for (const row of await knex('documents').whereNotNull('changes')) {
     const { revision, changes } = JSON.parse(row.changes);
     if (revision !== row.revision) continue;

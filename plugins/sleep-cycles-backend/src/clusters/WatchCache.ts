@@ -13,7 +13,7 @@ import {
   SECOND,
   WatchEvent,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, isEqual, times } from 'lodash';
+import { isEqual } from 'lodash';
 
 interface Entry<T> {
   uid: string;
@@ -78,14 +78,14 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     return Array.from(this.#entries.values(), entry => entry.value);
   }
 
-  /** The changes after a revision, if they are few and none has added or removed an object. */
-  replacedSince(revision: number): Array<Replacement<T>> | undefined {
-    const count = this.revision - revision;
-    if (count > MOST_REPLACEMENTS) return undefined;
-    const found = times(count, index =>
-      this.#replacements.get(revision + 1 + index),
-    );
-    return found.includes(undefined) ? undefined : compact(found);
+  /** The changes after a revision, if they are few and none has added or removed an object. It forgets them, so it serves one caller. */
+  takeReplacements(revision: number): Array<Replacement<T>> | undefined {
+    const found = [...this.#replacements]
+      .filter(([made]) => made > revision)
+      .map(([, replacement]) => replacement);
+    // An old object keeps alive the copy of the catalog that it was last planned with.
+    this.#replacements.clear();
+    return found.length === this.revision - revision ? found : undefined;
   }
 
   /** Takes in the answer to a request of our own, ahead of the watch. */

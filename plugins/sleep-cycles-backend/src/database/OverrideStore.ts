@@ -135,13 +135,13 @@ export class OverrideStore {
     const read = new Map<string, Known>();
     for (const ids of chunk(lacking, ROWS_PER_QUERY))
       for (const row of await rows().whereIn('id', ids))
-        read.set(row.id, {
+        read.set(versionOf(row), {
           until: Number(row.until),
           override: toOverride(row),
         });
     const all = new Map<string, Known>();
     for (const row of listed) {
-      const found = known.get(versionOf(row)) ?? read.get(row.id);
+      const found = known.get(versionOf(row)) ?? read.get(versionOf(row));
       // One that was replaced between the two queries has a successor, which must not be missed.
       if (!found) return this.#all();
       all.set(versionOf(row), found);

@@ -55,7 +55,7 @@ export async function planSleep(
     inFocus(snapshot, context, decider);
 
   const actions: SleepAction[] = [];
-  const skips: Skip[] = [];
+  const skips: Skip[] = [...snapshot.doubts];
   const memoryChanges: Plan['memoryChanges'] = {};
   const setNote = (value: Note | undefined, id: string) => {
     if (!isSameNote(value, memory[id])) memoryChanges[id] = { value };
@@ -107,11 +107,21 @@ export async function planSleep(
   return {
     // Someone may be waiting for a wake; nobody waits for a sleep.
     actions: sortBy(actions, ({ type, sleeper }) =>
-      type === 'wake' ? rankOf(sleeper) : Infinity,
+      type === 'wake' ? rankOf(sleeper) : 10 - rankOf(sleeper),
     ),
     skips,
     memory,
     memoryChanges,
+    // The wake's own history entry says only that the count was set.
+    reports: actions
+      .filter(({ type }) => type === 'report-failure')
+      .map(({ target, entityRefs, reason, message }) => ({
+        type: 'wake',
+        target,
+        entityRefs,
+        reason,
+        message,
+      })),
     problem: snapshot.doubts[0]?.message,
     changesAt: changesAt === Infinity ? undefined : changesAt,
     covers: steady ? undefined : open.sleepers.map(({ target }) => target),

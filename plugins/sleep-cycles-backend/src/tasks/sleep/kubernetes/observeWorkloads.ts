@@ -133,7 +133,7 @@ function observeChanged(
   last: Observation,
 ): Observation | undefined {
   const byKind = map(caches, (cache, kind) =>
-    cache.replacedSince(last.revisions[kind]),
+    cache.takeReplacements(last.revisions[kind]),
   );
   const replaced = compact(byKind).flat();
   const standsAlone = (workload: Workload) =>

@@ -149,7 +149,10 @@ describe('a database', () => {
           title: expect.stringContaining('orders failed to wake'),
         },
       ]);
-      expect(await backend.failures()).toHaveLength(1);
+      // The tab can show a reading that no pass has acted on yet.
+      await backend.tickUntil(async () =>
+        expect(await backend.failures()).toHaveLength(1),
+      );
 
       cloud.aws.restoreCapacity(arn);
       backend.travel('5m');
