@@ -36,6 +36,11 @@ interface Addition {
   allClusters: string[];
 }
 
+interface Added {
+  override: Override;
+  replaced: Override[];
+}
+
 const LOCK = 'overrides';
 // A database limits the parameters of a query.
 const ROWS_PER_QUERY = 200;
@@ -154,11 +159,11 @@ export class OverrideStore {
   replaceOwn(
     proposed: Omit<Override, 'id'>,
     allClusters: string[],
-  ): Promise<{ override: Override; replaced: Override[] }> {
+  ): Promise<Added> {
     return this.#add({ proposed, allClusters });
   }
 
-  readonly #add = batched((additions: readonly Addition[]) =>
+  readonly #add = batched<Addition, Added>(additions =>
     this.db.transaction(async tx => {
       // Writing one row first makes replicas that race take turns, as there may be no override yet to lock.
       await tx('documents')

@@ -321,7 +321,7 @@ it('a plan that leaves steady workloads out is the same as one from scratch', as
         }
       },
     ),
-    { seed: Number(process.env.S ?? 1), numRuns: Number(process.env.R ?? 60) },
+    { seed: 1, numRuns: 60 },
   );
 });
 
