@@ -33,6 +33,8 @@ export async function fillTables(
     select half * ${DAY / 2}::bigint, ${entity}, false, 'dev', 'sleep', (array['wake', 'sleep'])[half % 2 + 1], 'done',
       'Deployment', ${namespace}, 'service-' || n, 'schedule', 'Scale from 3 to 0, by the schedule of its system.'
     from generate_series(${2 * (today - HISTORY_DAYS + 2)}, ${2 * today - 1}) half, ${workloads}`);
+  // The backend that made the tables may have stopped in a job, which the scheduler would keep from the next for minutes.
+  await db('backstage_backend_tasks__tasks').delete();
   await db.raw('vacuum analyze');
   await db.destroy();
 }

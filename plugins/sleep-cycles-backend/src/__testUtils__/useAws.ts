@@ -15,11 +15,14 @@ export const resource = (name, arn, annotations = { awake: 'on-demand' }) =>
 /** moto and its proxy for a test file. A stop or a start lasts until the test ends it. */
 export function useAws(world) {
   const cloud = {
-    start: ({ cluster, ...options }) =>
+    start: ({ cluster, features = [], ...options }) =>
       world.startBackend({
         at: MONDAY_NIGHT,
         // Given a bare module, the test backend would add an empty plugin for it.
-        features: [createBackendFeatureLoader({ loader: () => [awsModule] })],
+        features: [
+          createBackendFeatureLoader({ loader: () => [awsModule] }),
+          ...features,
+        ],
         root: cloud.aws.rootConfig,
         cluster: { providers: { aws: cloud.aws.settings }, ...cluster },
         ...options,

@@ -2,9 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
 import { PrometheusExporter } from '@opentelemetry/exporter-prometheus';
-import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
+import { MeterProvider } from '@opentelemetry/sdk-metrics';
 import getPort from 'get-port';
 import { BROKEN_IMAGE } from 'sleep-cycles-sandbox';
+import { createMeter } from '../__testUtils__/createMeter';
 import { component } from '../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
@@ -18,11 +19,6 @@ import {
   useSandbox,
 } from '../__testUtils__/useSandbox';
 import { manifests } from '../__testUtils__/visits';
-
-class Reader extends MetricReader {
-  async onForceFlush() {}
-  async onShutdown() {}
-}
 
 const world = useSandbox();
 
@@ -127,18 +123,7 @@ it('the shipped alerts fire for what they name, and not while all is well', asyn
 });
 
 it('metrics count actions and sleepers, and show a wake that is overdue', async () => {
-  const reader = new Reader();
-  const meter = new MeterProvider({ readers: [reader] }).getMeter('test');
-  async function read(name, attributes = {}) {
-    const { metrics } = (await reader.collect()).resourceMetrics
-      .scopeMetrics[0];
-    const wanted = Object.entries({ cluster: 'dev', ...attributes });
-    return metrics
-      .find(({ descriptor }) => descriptor.name === `sleep_cycles.${name}`)
-      .dataPoints.find(point =>
-        wanted.every(([key, value]) => point.attributes[key] === value),
-      )?.value;
-  }
+  const { meter, read } = createMeter();
   const gauges = async () => [
     await read('sleepers'),
     await read('overdue_wakes'),

@@ -96,6 +96,30 @@ describe('the CLI for developers', () => {
     await expectCounts(backend, all, [0]);
   });
 
+  it("takes it down although someone's wake holds it on another cluster", async () => {
+    const all = await addEnvironment('qa', ['api']);
+    const { url, caFile } = world.sandbox.plane;
+    const other = {
+      name: 'other',
+      auth: { type: 'token', token: world.token, url, caFile },
+      tasks: { sleep: { enabled: false } },
+    };
+    const backend = await start({
+      entities: [component('api', OFFICE_HOURS)],
+      config: { clusters: [{}, other] },
+    });
+    await backend.tick();
+    await backend.override(
+      'api',
+      { state: 'awake', for: '1h', cluster: 'other' },
+      ADMIN,
+    );
+    expect(await cli(backend, ['down', 'api'], { as: OWNER })).toMatchObject({
+      code: 0,
+    });
+    await expectCounts(backend, all, [0]);
+  });
+
   it('stops waiting at once, with the cause, when the wake has failed or is outranked', async () => {
     const { backend, namespace } = await twoPreviews();
     await world.sandbox.kubectl([

@@ -1,10 +1,15 @@
+import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
+import { eventually, KedaStandIn } from 'sleep-cycles-sandbox';
+import { createMeter } from '../../../__testUtils__/createMeter';
 import { component, entity } from '../../../__testUtils__/entities';
 import {
   newDatabase,
   OFFICE_HOURS,
+  provide,
   TUESDAY_MORNING,
 } from '../../../__testUtils__/TestBackend';
 import { resource, useAws } from '../../../__testUtils__/useAws';
+import { useObjects } from '../../../__testUtils__/useObjects';
 import {
   expectAsleep,
   expectAwake,
@@ -13,6 +18,7 @@ import {
 
 const world = useSandbox();
 const cloud = useAws(world);
+const add = useObjects(world);
 const { expectShown, expectState, putToSleep } = cloud;
 const MINUTE = 60_000;
 
@@ -188,6 +194,40 @@ describe('a database', () => {
     await backend.tick();
     await startByHand();
     await expectShown(backend, 'db', { skip: { reason: 'left-up' } });
+  });
+
+  it('that is left up gets at least its grace', async () => {
+    const arn = await cloud.aws.addDatabase('orders');
+    const backend = await cloud.start({
+      entities: [resource('db', arn)],
+      config: { tasks: { sleep: { grace: '8h' } } },
+    });
+    for (const reason of ['grace', 'left-up']) {
+      await putToSleep(backend, 'db', arn);
+      await backend.tick();
+      await cloud.aws.startByHand(arn);
+      cloud.aws.advance();
+      backend.travel('5m');
+      await expectShown(backend, 'db', { skip: { reason } });
+      await backend.tick();
+      backend.travel('7h');
+      expect(await backend.plan()).toMatchObject({
+        actions: [],
+        skips: [{ reason }],
+      });
+      backend.travel('1h');
+    }
+  });
+
+  it('counts among the sleepers in the metrics', async () => {
+    const { meter, read } = createMeter();
+    const arn = await cloud.aws.addDatabase('orders');
+    const backend = await cloud.start({
+      entities: [resource('db', arn)],
+      features: [provide(metricsServiceRef, meter)],
+    });
+    await putToSleep(backend, 'db', arn);
+    expect(await read('sleepers')).toBe(1);
   });
 
   it('that was started by hand once is not taken for a fight by a replica with an older reading', async () => {
@@ -448,6 +488,38 @@ describe('a node pool', () => {
     await world.admin.delete(
       `/api/v1/namespaces/${world.namespace}/pods/migration`,
     );
+  });
+
+  it('is among the upcoming sleeps if all that it runs is a workload that KEDA scales', async () => {
+    const keda = await KedaStandIn.start(world.sandbox);
+    const { arn, removeNode } = await addPool();
+    try {
+      await world.addWorkload('web', onPool);
+      const scaler = await add('keda.sh/v1alpha1', 'ScaledObject', {
+        scaleTargetRef: { name: 'web' },
+        triggers: [{ metadata: { state: 'active' } }],
+      });
+      await eventually(async () =>
+        expect((await scaler.read()).status).toBeDefined(),
+      );
+      const backend = await cloud.start({
+        entities: [
+          resource('pool', arn, OFFICE_HOURS),
+          component('web', OFFICE_HOURS),
+        ],
+        at: '2035-01-08T12:00:00Z',
+      });
+      await backend.tickUntil(async () => {
+        expect((await backend.tab('web')).workloads).toMatchObject([
+          { kind: 'ScaledObject' },
+        ]);
+        const { rows } = await backend.get('/fleet?list=upcoming&search=pool');
+        expect(rows[0].change.type).toBe('sleep');
+      });
+    } finally {
+      await keda.stop();
+      await removeNode();
+    }
   });
 
   it('is never stopped under Backstage', async () => {
