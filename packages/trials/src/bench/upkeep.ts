@@ -74,7 +74,8 @@ export async function measureCatalogChange(
     figure(
       `A change to one entity's ${what}`,
       `CPU ${millis(cpu - same.cpu)} more than the ${millis(same.cpu)} with none; longest block ${millis(delayMax)}`,
-      ['at most 50 ms more', cpu - same.cpu <= 50],
+      // Far less than with no change only shows that the readings vary too much to tell.
+      ['within 50 ms of that', Math.abs(cpu - same.cpu) <= 50],
     );
     costs.push(cpu);
   }

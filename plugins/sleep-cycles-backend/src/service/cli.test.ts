@@ -98,15 +98,9 @@ describe('the CLI for developers', () => {
 
   it("takes it down although someone's wake holds it on another cluster", async () => {
     const all = await addEnvironment('qa', ['api']);
-    const { url, caFile } = world.sandbox.plane;
-    const other = {
-      name: 'other',
-      auth: { type: 'token', token: world.token, url, caFile },
-      tasks: { sleep: { enabled: false } },
-    };
     const backend = await start({
       entities: [component('api', OFFICE_HOURS)],
-      config: { clusters: [{}, other] },
+      config: { clusters: [{}, { name: 'other' }] },
     });
     await backend.tick();
     await backend.override(
