@@ -33,17 +33,19 @@ export async function expectAccessible(page, selector = '[data-sleep-cycles]') {
   ).toEqual([]);
 }
 
+/** The portal's layout takes a moment to follow a new size of the window. */
 export async function expectNoSidewaysScroll(page) {
-  const overflow = await page
-    .locator('[data-sleep-cycles]')
-    .first()
-    .evaluate(tab =>
-      Math.max(
-        tab.scrollWidth - tab.clientWidth,
-        tab.getBoundingClientRect().right - window.innerWidth,
-      ),
-    );
-  expect(overflow).toBeLessThanOrEqual(0);
+  const overflow = () =>
+    page
+      .locator('[data-sleep-cycles]')
+      .first()
+      .evaluate(tab =>
+        Math.max(
+          tab.scrollWidth - tab.clientWidth,
+          tab.getBoundingClientRect().right - window.innerWidth,
+        ),
+      );
+  await expect.poll(overflow).toBeLessThanOrEqual(0);
 }
 
 export const panelOf = (page, name) =>
