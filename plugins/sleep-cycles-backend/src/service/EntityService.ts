@@ -69,7 +69,7 @@ export class EntityService {
 
     const policy = await policies.current();
     const entity = policy.record(live.ref) ?? live;
-    const finder = new WorkloadFinder(entity);
+    const finder = WorkloadFinder.of(entity);
     const relevant = engines.filter(({ cluster }) =>
       finder.looksOn(cluster.name),
     );

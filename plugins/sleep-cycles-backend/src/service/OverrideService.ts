@@ -218,7 +218,7 @@ export class OverrideService {
     if (namespace === undefined) return undefined;
     const policy = await policies.current();
     const refs = [entity, ...policy.partsOf(entity.ref)].map(({ ref }) => ref);
-    const finder = new WorkloadFinder(entity);
+    const finder = WorkloadFinder.of(entity);
     return findClusterOf(
       namespace,
       engines

@@ -32,7 +32,7 @@ export async function describeParts(
         (cluster.outage &&
           cluster.namespaces.values().length === 0 &&
           findsWorkloads(part) &&
-          new WorkloadFinder(part).looksOn(cluster.name)),
+          WorkloadFinder.of(part).looksOn(cluster.name)),
     );
     if (here.length === 0 && !findsWorkloads(part)) return [];
     return {

@@ -59,7 +59,7 @@ export function describeNothingFound(
     )
   )
     return undefined;
-  const finder = new WorkloadFinder(entity);
+  const finder = WorkloadFinder.of(entity);
   const searched = views.filter(view => finder.looksOn(view.cluster.name));
   if (
     views.length === 0 ||
@@ -80,7 +80,7 @@ export function unlistedResourcesOf(
   if (views.some(({ snapshot }) => snapshot.mayLackSleepersOf(entity)))
     return undefined;
   const unlisted = difference(
-    new WorkloadFinder(entity).resourceIds,
+    WorkloadFinder.of(entity).resourceIds,
     arnsOf(entity),
   ).filter(id => !views.some(({ snapshot }) => snapshot.isListed(id)));
   return unlisted.length ? unlisted : undefined;
@@ -190,7 +190,7 @@ export async function describeSearch(
 ): Promise<WorkloadSearch | undefined> {
   const message = describeNothingFound(entity, views);
   if (!message) return undefined;
-  const finder = new WorkloadFinder(entity);
+  const finder = WorkloadFinder.of(entity);
   if (isOnlyCloud(finder))
     return {
       message,

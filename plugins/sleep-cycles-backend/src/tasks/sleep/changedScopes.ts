@@ -1,5 +1,5 @@
-import { Override, Scope } from 'backstage-plugin-sleep-cycles-common';
-import { difference, isEqual, union } from 'lodash';
+import { Scope } from 'backstage-plugin-sleep-cycles-common';
+import { isEqual, union, xor } from 'lodash';
 import { ScopeIndex } from '../../intent/ScopeIndex';
 import { scopeOfUseKey } from '../../intent/use';
 import { ManagedSleeper, SleepContext } from './types';
@@ -25,11 +25,6 @@ function changedKeys(
   );
 }
 
-/** The store hands out the same object for as long as an override stays as it is. */
-function changedOverrides(before: Override[], after: Override[]): Override[] {
-  return [...difference(before, after), ...difference(after, before)];
-}
-
 /** The scopes in which the catalog, the overrides or use have changed. Undefined, if the change may reach any sleeper. */
 export function changedScopes(
   before: PlanInputs,
@@ -37,7 +32,8 @@ export function changedScopes(
 ): ChangedScope[] | undefined {
   const [old, current] = [before.context, after.context];
   const cluster = after.index.context.config.name;
-  const overrides = changedOverrides(old.overrides, current.overrides).filter(
+  // The store hands out the same object for as long as an override stays as it is.
+  const overrides = xor(old.overrides, current.overrides).filter(
     override => (override.cluster ?? cluster) === cluster,
   );
   const wholeOf = ({ policy, suspension, use }: typeof old) => [
