@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { minBy, range } from 'lodash';
+import { mapValues, minBy, range } from 'lodash';
+import type { Commands } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
 import { componentOf, nameOf, pathOf, SELECTOR } from './population';
@@ -13,6 +14,9 @@ const ROUND_OF_JOBS = 4.3 * MINUTE;
 const REFRESH = 13_000;
 // It is found by a selector.
 const CHANGED = 15;
+const CHANGE_ROUNDS = 4;
+
+type Load = ReturnType<Commands['load']>;
 
 /** Returns the CPU time of a minute in which nothing changes. */
 export async function measureIdle(
@@ -58,27 +62,27 @@ export async function measureCatalogChange(
       [SELECTOR]: `app in (${nameOf(CHANGED)},other-${round})`,
     }),
   };
-  const leastOf = async (change?: (round: number) => object) => {
-    const loads = [];
-    for (const round of range(3)) {
-      if (change)
-        await company.changeEntity(componentOf(CHANGED, change(round)));
-      loads.push(await refresh());
+  // The sorts take turns, so that a slow minute of the machine falls on all of them.
+  const loads: Record<string, Load[]> = { none: [], hours: [], selector: [] };
+  let annotations = {};
+  for (const round of range(CHANGE_ROUNDS)) {
+    loads.none.push(await refresh());
+    for (const [what, change] of Object.entries(changes)) {
+      annotations = { ...annotations, ...change(round) };
+      await company.changeEntity(componentOf(CHANGED, annotations));
+      loads[what].push(await refresh());
     }
-    return minBy(loads, 'cpu')!;
-  };
-  const same = await leastOf();
-  const costs = [];
-  for (const [what, change] of Object.entries(changes)) {
-    const { cpu, delayMax } = await leastOf(change);
+  }
+  const { none, ...changed } = mapValues(loads, all => minBy(all, 'cpu')!);
+  const costs = Object.entries(changed).map(([what, { cpu, delayMax }]) => {
     figure(
       `A change to one entity's ${what}`,
-      `CPU ${millis(cpu - same.cpu)} more than the ${millis(same.cpu)} with none; longest block ${millis(delayMax)}`,
+      `CPU ${millis(cpu - none.cpu)} more than the ${millis(none.cpu)} with none; longest block ${millis(delayMax)}`,
       // Far less than with no change only shows that the readings vary too much to tell.
-      ['within 50 ms of that', Math.abs(cpu - same.cpu) <= 50],
+      ['within 50 ms of that', Math.abs(cpu - none.cpu) <= 50],
     );
-    costs.push(cpu);
-  }
+    return cpu;
+  });
   return Math.max(...costs);
 }
 

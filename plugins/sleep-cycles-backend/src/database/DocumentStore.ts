@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
 import { batched } from './batched';
-import { Entries, EntryChanges, isLarge, PROPERTIES } from './entryChanges';
+import { Entries, EntryChanges, PROPERTIES } from './entryChanges';
 
 export interface Document<T> {
   /** Undefined if the document has never been written. */
@@ -14,6 +14,8 @@ export interface Document<T> {
   changes?: EntryChanges;
   /** The revision at which the body was last written whole. */
   base?: string;
+  /** Whether it was then large enough for changes to be stored beside it. */
+  isLarge?: boolean;
 }
 
 type Written = Pick<Document<unknown>, 'revision'>;
@@ -41,13 +43,28 @@ function changesOf(row: Omit<Row, 'body'>): StoredChanges | undefined {
   return stored?.revision === row.revision ? stored : undefined;
 }
 
-function toDocument<T>(row: Row, entries: Entries<T>): Document<T> {
+function toDocument<T>(
+  row: Row,
+  entries: Entries<T>,
+  body: T = JSON.parse(row.body),
+): Document<T> {
   const { revision } = row;
-  const [body, stored] = [JSON.parse(row.body), changesOf(row)];
+  const [stored, isLarge] = [changesOf(row), entries.isLarge(body)];
   return stored
-    ? { ...stored, body: entries.withChanges(body, stored.changes) }
-    : { revision, base: revision, body, digest: digestOf(row.body) };
+    ? { ...stored, isLarge, body: entries.withChanges(body, stored.changes) }
+    : { revision, isLarge, base: revision, body, digest: digestOf(row.body) };
 }
+
+const fitsBeside = (
+  { changes, isLarge }: Document<unknown>,
+  latest: EntryChanges,
+) =>
+  isLarge &&
+  size(latest) <= MOST_CHANGES &&
+  size({ ...changes, ...latest }) <= MOST_CHANGES;
+
+/** As another replica reads it. */
+const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
 /** Shared JSON, parsed only when it has changed and replaced only by someone who has read it. */
 export class DocumentStore {
@@ -82,7 +99,7 @@ export class DocumentStore {
   async #fetch<T>(
     key: string,
     entries: Entries<T>,
-    { base, body, changes = {} }: Document<T> = {},
+    { base, body, changes = {}, isLarge }: Document<T> = {},
   ): Promise<Document<T>> {
     const row = () => this.db('documents').where({ key });
     const brief = base && (await row().first('revision', 'changes'));
@@ -91,7 +108,7 @@ export class DocumentStore {
       const latest = omitBy(stored.changes, (change, name) =>
         isEqual(change, changes[name]),
       );
-      return { ...stored, body: entries.withChanges(body!, latest) };
+      return { ...stored, isLarge, body: entries.withChanges(body!, latest) };
     }
     const whole = await row().first();
     return whole ? toDocument(whole, entries) : {};
@@ -112,30 +129,24 @@ export class DocumentStore {
     entries: Entries<T> = PROPERTIES,
   ): Promise<Written | undefined> {
     if (body === undefined) return { revision: previous.revision };
-    const latest = entries.changesBetween(previous.body, body);
-    return (
-      (latest && this.#writeChanges(key, previous, latest, entries)) ??
-      this.#writeWhole(key, previous, body, entries)
-    );
+    const latest =
+      previous.isLarge && entries.changesBetween(previous.body, body);
+    return latest && fitsBeside(previous, latest)
+      ? this.#writeChanges(key, previous, latest, entries)
+      : this.#writeWhole(key, previous, body, row => toDocument(row, entries));
   }
 
-  /** Like `replace`, for a caller that knows which properties of an object change. */
+  /** Like `replace`, for a caller that knows which properties of an object change. The others stay the same objects. */
   async replaceEntries<T>(
     key: string,
     previous: Document<T>,
     changes: EntryChanges,
   ): Promise<Written | undefined> {
-    const { body } = previous;
-    return (
-      (isLarge(body)
-        ? this.#writeChanges(key, previous, changes, PROPERTIES)
-        : undefined) ??
-      this.#writeWhole(
-        key,
-        previous,
-        PROPERTIES.withChanges(body!, changes),
-        PROPERTIES,
-      )
+    if (fitsBeside(previous, changes))
+      return this.#writeChanges(key, previous, changes, PROPERTIES);
+    const body = PROPERTIES.withChanges(previous.body!, asStored(changes));
+    return this.#writeWhole(key, previous, body, row =>
+      toDocument(row, PROPERTIES, body),
     );
   }
 
@@ -150,23 +161,21 @@ export class DocumentStore {
     }
   }
 
-  /** A wake changes one of the sleep task's notes, of which there are megabytes. Returns no promise if the changes are too many. */
-  #writeChanges<T>(
+  /** A wake changes one of the sleep task's notes, of which there are megabytes. */
+  async #writeChanges<T>(
     key: string,
     previous: Document<T>,
     latest: EntryChanges,
     entries: Entries<T>,
-  ): Promise<Written | undefined> | undefined {
-    if (isEmpty(latest))
-      return Promise.resolve({ revision: previous.revision });
-    if (size(latest) > MOST_CHANGES) return undefined;
-    const written: EntryChanges = JSON.parse(JSON.stringify(latest));
+  ): Promise<Written | undefined> {
+    if (isEmpty(latest)) return { revision: previous.revision };
+    const written = asStored(latest);
     const changes = { ...previous.changes, ...written };
-    if (size(changes) > MOST_CHANGES) return undefined;
     const stored = { revision: randomUUID(), base: previous.base, changes };
     const row = { revision: stored.revision, changes: JSON.stringify(stored) };
     return this.#write(key, previous, row, () => ({
       ...stored,
+      isLarge: true,
       body: entries.withChanges(previous.body!, written),
     }));
   }
@@ -175,7 +184,7 @@ export class DocumentStore {
     key: string,
     previous: Document<T>,
     body: T,
-    entries: Entries<T>,
+    written: (row: Row) => Document<T>,
   ): Promise<Written | undefined> {
     const row = {
       revision: randomUUID(),
@@ -184,7 +193,7 @@ export class DocumentStore {
     };
     if (digestOf(row.body) === previous.digest)
       return { revision: previous.revision };
-    return this.#write(key, previous, row, () => toDocument(row, entries));
+    return this.#write(key, previous, row, () => written(row));
   }
 
   async #write(

@@ -6,7 +6,15 @@ import {
   OverrideState,
 } from 'backstage-plugin-sleep-cycles-common';
 import { Knex } from 'knex';
-import { chunk, difference, map, uniqBy } from 'lodash';
+import {
+  chunk,
+  difference,
+  map,
+  maxBy,
+  minBy,
+  partition,
+  uniqBy,
+} from 'lodash';
 import { batched } from './batched';
 import { replaceOverrides } from './replaceOverrides';
 import { fromColumn, toColumn } from './timeColumns';
@@ -44,9 +52,6 @@ interface Added {
 const LOCK = 'overrides';
 // A database limits the parameters of a query.
 const ROWS_PER_QUERY = 200;
-
-const versionOf = ({ id, until }: Pick<Row, 'id' | 'until'>) =>
-  `${id} ${until}`;
 
 function toOverride(row: Row): Override {
   return {
@@ -99,20 +104,41 @@ function exceedsLimit(added: Override, kept: Override[]): boolean {
 
 export class OverrideStore {
   #version?: string;
-  /** By id and end, which is all that can change in one. */
+  /** By id. Only the end of an override can change. */
   #known = new Map<string, Known>();
+  /** The last answer, which holds from one end of an override to the next. */
+  #last?: {
+    of: Map<string, Known>;
+    from: number;
+    to: number;
+    active: Override[];
+  };
   readonly #active = batched(async (times: readonly number[]) => {
-    const rows = [...(await this.#all()).values()];
-    return times.map(now =>
-      rows.filter(({ until }) => until > now).map(({ override }) => override),
-    );
+    const all = await this.#all();
+    return times.map(now => this.#activeOf(all, now));
   });
 
   constructor(private readonly db: Knex) {}
 
-  /** All that have not ended, also those that have not begun. They are shared with other readers: never change one. */
+  /** All that have not ended, also those that have not begun. The list is shared with other readers: never change it. */
   active(now: number): Promise<Override[]> {
     return this.#active(now);
+  }
+
+  #activeOf(all: Map<string, Known>, now: number): Override[] {
+    if (this.#last?.of === all && this.#last.from <= now && now < this.#last.to)
+      return this.#last.active;
+    const [open, ended] = partition(
+      [...all.values()],
+      ({ until }) => until > now,
+    );
+    this.#last = {
+      of: all,
+      from: maxBy(ended, 'until')?.until ?? -Infinity,
+      to: minBy(open, 'until')?.until ?? Infinity,
+      active: map(open, 'override'),
+    };
+    return this.#last.active;
   }
 
   /** Each addition renews the revision, and each removal lowers the count. */
@@ -134,22 +160,22 @@ export class OverrideStore {
       .select('id', 'until')
       .orderBy(['created_at', 'id']);
     const lacking = map(
-      listed.filter(row => !known.has(versionOf(row))),
+      listed.filter(({ id, until }) => known.get(id)?.until !== Number(until)),
       'id',
     );
     const read = new Map<string, Known>();
     for (const ids of chunk(lacking, ROWS_PER_QUERY))
       for (const row of await rows().whereIn('id', ids))
-        read.set(versionOf(row), {
+        read.set(row.id, {
           until: Number(row.until),
           override: toOverride(row),
         });
     const all = new Map<string, Known>();
-    for (const row of listed) {
-      const found = known.get(versionOf(row)) ?? read.get(versionOf(row));
+    for (const { id, until } of listed) {
+      const found = read.get(id) ?? known.get(id);
       // One that was replaced between the two queries has a successor, which must not be missed.
-      if (!found) return this.#all();
-      all.set(versionOf(row), found);
+      if (found?.until !== Number(until)) return this.#all();
+      all.set(found.override.id, found);
     }
     [this.#version, this.#known] = [version, all];
     return all;

@@ -1,6 +1,8 @@
 import { TaskRun } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
+import { filter, map, uniq } from 'lodash';
+import { batched } from './batched';
 
 /** One task on one cluster. */
 export interface TaskKey {
@@ -95,7 +97,19 @@ export function describeRun({
   };
 }
 
+const OPEN = ['pending', 'running'];
+
 export class RunStore {
+  // A tick asks after all of a cluster's tasks at once.
+  readonly #openRows = batched(async (keys: readonly TaskKey[]) => {
+    const rows = await this.db<Row>('runs')
+      .whereIn('cluster', uniq(map(keys, 'cluster')))
+      .whereIn('task', uniq(map(keys, 'task')))
+      .whereIn('status', OPEN)
+      .orderBy('slot');
+    return keys.map(({ cluster, task }) => filter(rows, { cluster, task }));
+  });
+
   constructor(private readonly db: Knex) {}
 
   /** Does nothing if the slot has its run already. */
@@ -107,12 +121,15 @@ export class RunStore {
   }
 
   async update(key: TaskKey, run: Run): Promise<void> {
-    await this.#open(key).where({ slot: run.slot }).update(toRow(key, run));
+    await this.db('runs')
+      .where({ ...key, slot: run.slot })
+      .whereIn('status', OPEN)
+      .update(toRow(key, run));
   }
 
   /** The runs that have not ended, oldest first. */
   async open(key: TaskKey): Promise<Run[]> {
-    return (await this.#open(key).orderBy('slot')).map(toRun);
+    return (await this.#openRows(key)).map(toRun);
   }
 
   async last(key: TaskKey): Promise<Run | undefined> {
@@ -125,11 +142,5 @@ export class RunStore {
 
   async prune(before: number): Promise<void> {
     await this.db('runs').where('slot', '<', before).delete();
-  }
-
-  #open(key: TaskKey) {
-    return this.db<Row>('runs')
-      .where(key)
-      .whereIn('status', ['pending', 'running']);
   }
 }

@@ -7,6 +7,8 @@ export type EntryChanges = Record<string, { value?: unknown }>;
 
 /** How a large body is taken apart, so that a change to a few entries stores only those. */
 export interface Entries<T> {
+  /** Any other body is always written whole. */
+  isLarge(body: T): boolean;
   /** Nothing, if the body has to be written whole. */
   changesBetween(before: T | undefined, after: T): EntryChanges | undefined;
   /** An entry that has no change stays the same object. */
@@ -16,17 +18,16 @@ export interface Entries<T> {
 // A body with fewer entries is quick to write whole.
 const FEWEST_ENTRIES = 200;
 
-export const isLarge = (body: unknown) =>
+const isLarge = (body: unknown) =>
   isPlainObject(body) && Object.keys(body!).length >= FEWEST_ENTRIES;
 
-/** How one large object differs from another, as JSON sees it. Nothing, for any other values. */
+/** How one object differs from another, as JSON sees it. Nothing, for any other values. */
 function changesBetween(
   before: unknown,
   after: unknown,
 ): EntryChanges | undefined {
-  if (!isLarge(before) || !isPlainObject(after)) return undefined;
+  if (!isPlainObject(before) || !isPlainObject(after)) return undefined;
   const [old, current] = [before, after] as Properties[];
-  const names = Object.keys(old);
   const changed = Object.keys(current).filter(
     name =>
       old[name] !== current[name] &&
@@ -34,7 +35,7 @@ function changesBetween(
   );
   return Object.fromEntries([
     ...changed.map(name => [name, { value: current[name] }]),
-    ...names
+    ...Object.keys(old)
       .filter(name => !Object.hasOwn(current, name))
       .map(name => [name, {}]),
   ]);
@@ -53,4 +54,4 @@ function withChanges<T>(body: T, changes: EntryChanges): T {
 }
 
 /** Each property of an object is an entry. */
-export const PROPERTIES = { changesBetween, withChanges };
+export const PROPERTIES = { isLarge, changesBetween, withChanges };

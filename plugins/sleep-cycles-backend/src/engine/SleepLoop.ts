@@ -62,7 +62,7 @@ export class SleepLoop extends TaskLoop {
         this.options.cluster.revision,
         peers.map(({ revision }) => revision),
         policy.revision,
-        overrides.map(({ id }) => id),
+        overrides,
       ],
       interval: LONGEST_INTERVAL,
       onError: { progress: 'finished', retryAfter: TICK },

@@ -1,6 +1,7 @@
 import { Override } from 'backstage-plugin-sleep-cycles-common';
 import {
   EntityRecord,
+  entryOf,
   findsWorkloads,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { once } from 'lodash';
@@ -12,13 +13,26 @@ import { IntentContext, Inventory, Ownable, SleeperIntent } from './types';
 import { holdFinder, useKeyOf } from './use';
 import { Intent, Verdict, verdictOf } from './verdict';
 
+/** By entity, and then by namespace. */
+type OverridesByScope = Map<string, Map<string, Override[]>>;
+
 const NO_ENTITY = '';
+
+// The store hands out the same list until an override is added or ends.
+const grouped = new WeakMap<Override[], OverridesByScope>();
+
+const byScope = (overrides: Override[]): OverridesByScope =>
+  new Map(
+    Array.from(
+      groupByKey(overrides, ({ entityRef }) => entityRef),
+      ([ref, all]) => [ref, groupByKey(all, ({ namespace = '' }) => namespace)],
+    ),
+  );
 
 /** Says what should hold for each scope of one cluster at one instant, by the catalog and the overrides. */
 export class IntentResolver<S extends Ownable = Ownable> {
   readonly index: ScopeIndex<S>;
-  /** By entity, and then by namespace. */
-  readonly #overrides = new Map<string, Map<string, Override[]>>();
+  readonly #overrides: OverridesByScope;
   readonly #verdicts = new Map<string, Verdict>();
   readonly #needs = new Map<EntityScope<S>, Intent[]>();
 
@@ -29,16 +43,9 @@ export class IntentResolver<S extends Ownable = Ownable> {
     private readonly resolvers = new Map<string, IntentResolver<S>>(),
   ) {
     this.index = ScopeIndex.of(inventory, context);
-    const here = context.overrides.filter(
-      ({ cluster, namespace = '', namespaceUid }) =>
-        (!cluster || cluster === context.config.name) &&
-        (!namespaceUid || namespaceUid === inventory.namespace(namespace)?.uid),
+    this.#overrides = entryOf(grouped, context.overrides, () =>
+      byScope(context.overrides),
     );
-    for (const [ref, all] of groupByKey(here, ({ entityRef }) => entityRef))
-      this.#overrides.set(
-        ref,
-        groupByKey(all, ({ namespace = '' }) => namespace),
-      );
     resolvers.set(context.config.name, this);
     for (const peer of context.peers ?? [])
       resolvers.set(
@@ -196,6 +203,11 @@ export class IntentResolver<S extends Ownable = Ownable> {
           ...((namespace && all.get(namespace)) || []),
         );
     }
-    return found;
+    return found.filter(this.#isHere);
   }
+
+  readonly #isHere = ({ cluster, namespace = '', namespaceUid }: Override) =>
+    (!cluster || cluster === this.context.config.name) &&
+    (!namespaceUid ||
+      namespaceUid === this.index.inventory.namespace(namespace)?.uid);
 }

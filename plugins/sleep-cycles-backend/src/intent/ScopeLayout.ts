@@ -5,6 +5,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { memoize, once } from 'lodash';
 import { groupByKey } from '../groupByKey';
+import { mapYielding } from '../mapYielding';
 import { CatalogContext, Inventory, Ownable } from './types';
 
 /** One entity in one namespace, with its sleepers by their positions in the inventory. */
@@ -56,6 +57,17 @@ export class ScopeLayout {
     return layouts.get(context.config)!;
   }
 
+  /** Finds the owners of the sleepers that have changed, in slices. For thousands, `of` would block for long. */
+  static async prepare({ sleepers }: Inventory, context: CatalogContext) {
+    const known = layouts.get(context.config)?.inventory.sleepers ?? [];
+    if (sleepers === known) return;
+    await mapYielding(
+      sleepers.filter((sleeper, position) => sleeper !== known[position]),
+      sleeper => sleeper.ownership(context),
+      { keepsPace: true },
+    );
+  }
+
   private constructor(
     private inventory: Inventory,
     private context: CatalogContext,
@@ -63,7 +75,12 @@ export class ScopeLayout {
     this.#signatures = inventory.sleepers.map((sleeper, position) => {
       for (const { record } of sleeper.finders(context)) {
         const place = this.place(record.ref, sleeper.namespace);
-        if (place.positions.push(position) > 1) continue;
+        if (place.positions.length) {
+          place.positions.push(position);
+          continue;
+        }
+        // A first `push` would reserve room for 17.
+        place.positions = [position];
         if (!this.#byEntity.get(record.ref)?.push(place))
           this.#byEntity.set(record.ref, [place]);
       }
@@ -105,27 +122,24 @@ export class ScopeLayout {
       context.policy === this.context.policy
         ? undefined
         : context.policy.changeFrom(this.context.policy);
-    const isUntouched = (sleeper: Ownable) =>
-      !change ||
-      !sleeper
-        .finders(context)
-        .some(({ record }) => change.refs.has(record.ref));
+    if (change?.movesDependencies || inventory.sleepers.length !== known.length)
+      return false;
     const matchedBefore = new Set(
       [...(change?.refs ?? [])]
         .flatMap(ref => this.placesOf(ref))
         .flatMap(({ positions }) => positions),
     );
-    return (
-      !change?.movesDependencies &&
-      inventory.sleepers.length === known.length &&
-      inventory.sleepers.every(
-        (sleeper, position) =>
-          (sleeper === known[position] &&
-            !matchedBefore.has(position) &&
-            isUntouched(sleeper)) ||
-          signatureOf(sleeper, inventory, context) ===
-            this.#signatures[position],
-      )
+    // Asking each sleeper also lets it drop the earlier copy of the catalog.
+    const isUntouched = (sleeper: Ownable, position: number) =>
+      !matchedBefore.has(position) &&
+      !sleeper
+        .finders(context)
+        .some(({ record }) => change!.refs.has(record.ref));
+    return inventory.sleepers.every(
+      (sleeper, position) =>
+        (sleeper === known[position] &&
+          (!change || isUntouched(sleeper, position))) ||
+        signatureOf(sleeper, inventory, context) === this.#signatures[position],
     );
   }
 

@@ -1,6 +1,5 @@
 import { AuthService } from '@backstage/backend-plugin-api';
 import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
-import { Entity } from '@backstage/catalog-model';
 import { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATIONS,
@@ -19,19 +18,17 @@ import {
   mergeSnapshot,
   NAMESPACE_ANNOTATION,
   Policy,
-  RECORD_FIELDS,
   SECOND,
   SELECTOR_ANNOTATION,
   SleepCyclesConfig,
-  toRecord,
-  unlessStored,
   waitUpTo,
   withDeadline,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, isEqual, uniq } from 'lodash';
+import { compact, isEqual, map } from 'lodash';
 import { Clock } from '../clock';
 import { DocumentStore } from '../database/DocumentStore';
 import { CATALOG_ENTRIES } from './catalogEntries';
+import { CatalogReader } from './CatalogReader';
 
 export interface PolicySourceOptions {
   config: SleepCyclesConfig;
@@ -85,7 +82,12 @@ export class PolicySource {
   #refreshing?: Promise<void>;
   readonly #wanted = new Set<string>();
 
-  constructor(private readonly options: PolicySourceOptions) {}
+  readonly #reader: CatalogReader;
+
+  constructor(private readonly options: PolicySourceOptions) {
+    const { catalog, auth, config } = options;
+    this.#reader = new CatalogReader(catalog, auth, filterFor(config));
+  }
 
   async current(): Promise<Policy> {
     const { revision, body } = await this.options.documents.read(
@@ -120,9 +122,10 @@ export class PolicySource {
 
   /** Someone who has just edited an entity should not wait for the next refresh to see it. */
   async refreshIfBehind(live: EntityRecord): Promise<void> {
+    if (!(await this.#isBehind(live))) return;
+    this.#reader.forget(live.ref);
     // The scheduled refresh reports a catalog that cannot be read.
-    if (await this.#isBehind(live))
-      await waitUpTo(REFRESH_WAIT, this.refresh());
+    await waitUpTo(REFRESH_WAIT, this.refresh());
   }
 
   async #isBehind(live: EntityRecord): Promise<boolean> {
@@ -152,44 +155,20 @@ export class PolicySource {
   }
 
   async #copyCatalog(): Promise<void> {
-    const { auth, catalog, clock, config, documents } = this.options;
+    const { clock, config, documents } = this.options;
     const previous = await documents.read(KEY, CATALOG_ENTRIES);
-    const credentials = await auth.getOwnServiceCredentials();
-
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
-    const policy = await this.current();
-    const found = new Map<string, EntityRecord>();
-    const note = (entity: Entity) => {
-      const record = toRecord(entity);
-      found.set(record.ref, unlessStored(record, policy.record(record.ref)));
-    };
-    for await (const page of catalog.streamEntities(
-      { filter: filterFor(config), fields: RECORD_FIELDS },
-      { credentials },
-    )) {
-      page.forEach(note);
-    }
-
     // Asking by name tells an entity that dropped its annotations from one that vanished.
-    const known = previous.body?.entities ?? [];
-    const entityRefs = uniq(
-      compact([
-        ...known.map(({ ref }) => ref),
-        ...this.#wanted,
-        ...config.clusters.map(({ entityRef }) => entityRef),
-      ]).filter(ref => !found.has(ref)),
-    );
+    const refs = compact([
+      ...map(previous.body?.entities, 'ref'),
+      ...this.#wanted,
+      ...map(config.clusters, 'entityRef'),
+    ]);
     this.#wanted.clear();
-    if (entityRefs.length) {
-      const { items } = await catalog.getEntitiesByRefs(
-        { entityRefs, fields: RECORD_FIELDS },
-        { credentials },
-      );
-      compact(items).forEach(note);
-    }
+    const records = await this.#reader.read(refs, await this.current());
 
-    const snapshot = mergeSnapshot(previous.body, [...found.values()], {
+    const snapshot = mergeSnapshot(previous.body, records, {
       now,
       settle: config.catalog.settle,
     });

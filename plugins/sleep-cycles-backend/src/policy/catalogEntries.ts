@@ -8,6 +8,8 @@ import { Entries } from '../database/entryChanges';
 
 /** Each entity is an entry of the catalog's copy. One that is another object counts as changed. */
 export const CATALOG_ENTRIES: Entries<CatalogSnapshot> = {
+  isLarge: () => true,
+
   changesBetween(before, after) {
     if (!before || !isEqual(omit(before, 'entities'), omit(after, 'entities')))
       return undefined;

@@ -62,7 +62,11 @@ export class Connection {
       options.agent = this.#last.options.agent;
     } else {
       // The library's agent knows about proxies, but opens a connection per request.
-      Object.assign(options.agent, { keepAlive: true });
+      Object.assign(options.agent, {
+        keepAlive: true,
+        // Node's own name for a pool holds the certificates, and is built three times for each request.
+        getName: ({ host, port }: RequestOptions) => `${host}:${port}`,
+      });
       Object.assign(options.agent.options, {
         keepAlive: true,
         timeout: MINUTE,

@@ -25,7 +25,9 @@ export const sortByRef = (records: StoredRecord[]) =>
 
 /** The stored record, if it says the same. What has been worked out for a record is kept for as long as that object is. */
 export const unlessStored = (record: StoredRecord, stored?: StoredRecord) =>
-  JSON.stringify(stored) === JSON.stringify(record) ? stored! : record;
+  stored === record || JSON.stringify(stored) === JSON.stringify(record)
+    ? stored!
+    : record;
 
 function isSelector(text: string): boolean {
   try {

@@ -4,6 +4,7 @@ import {
   entryOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { forEach, isEmpty, sortBy, uniq } from 'lodash';
+import { ScopeLayout } from '../../intent/ScopeLayout';
 import { mapYielding } from '../../mapYielding';
 import { Plan } from '../types';
 import { Decider } from './Decider';
@@ -48,6 +49,7 @@ export async function planSleep(
   context: SleepContext,
 ): Promise<Plan<SleepAction, SleepMemory>> {
   const { memory = {}, now, policy, trigger } = context;
+  await ScopeLayout.prepare(snapshot, context);
   const decider = new Decider(snapshot, context);
   const steady = steadyFor(context);
   const open =
