@@ -51,21 +51,26 @@ export class ScopeLayout {
 
   static of(inventory: Inventory, context: CatalogContext): ScopeLayout {
     const known = layouts.get(context.config);
-    if (known && known.#fits(inventory, context))
-      [known.inventory, known.context] = [inventory, context];
-    else layouts.set(context.config, new ScopeLayout(inventory, context));
+    if (!known || !known.#moveTo(inventory, context))
+      layouts.set(context.config, new ScopeLayout(inventory, context));
     return layouts.get(context.config)!;
   }
 
-  /** Finds the owners of the sleepers that have changed, in slices. For thousands, `of` would block for long. */
-  static async prepare({ sleepers }: Inventory, context: CatalogContext) {
-    const known = layouts.get(context.config)?.inventory.sleepers ?? [];
-    if (sleepers === known) return;
-    await mapYielding(
-      sleepers.filter((sleeper, position) => sleeper !== known[position]),
-      sleeper => sleeper.ownership(context),
-      { keepsPace: true },
-    );
+  /** Finds in slices the owners that `of` is about to ask for. For thousands of sleepers, that would block for long. */
+  static async prepare(inventory: Inventory, context: CatalogContext) {
+    const findOwners = (sleepers: Ownable[]) =>
+      mapYielding(sleepers, sleeper => sleeper.ownership(context), {
+        keepsPace: true,
+      });
+    const known = layouts.get(context.config);
+    if (known) {
+      const old = known.inventory.sleepers;
+      await findOwners(
+        inventory.sleepers.filter((sleeper, at) => sleeper !== old[at]),
+      );
+      if (known.#moveTo(inventory, context)) return;
+    }
+    await findOwners(inventory.sleepers);
   }
 
   private constructor(
@@ -116,12 +121,20 @@ export class ScopeLayout {
     return Array.from(found, key => this.#byKey.get(key)!);
   }
 
+  /** Returns false, and stays as it is, if they need another layout. */
+  #moveTo(inventory: Inventory, context: CatalogContext): boolean {
+    if (!this.#fits(inventory, context)) return false;
+    [this.inventory, this.context] = [inventory, context];
+    return true;
+  }
+
   #fits(inventory: Inventory, context: CatalogContext): boolean {
     const known = this.inventory.sleepers;
     const change =
       context.policy === this.context.policy
         ? undefined
         : context.policy.changeFrom(this.context.policy);
+    if (!change && inventory.sleepers === known) return true;
     if (change?.movesDependencies || inventory.sleepers.length !== known.length)
       return false;
     const matchedBefore = new Set(
@@ -129,12 +142,12 @@ export class ScopeLayout {
         .flatMap(ref => this.placesOf(ref))
         .flatMap(({ positions }) => positions),
     );
-    // Asking each sleeper also lets it drop the earlier copy of the catalog.
     const isUntouched = (sleeper: Ownable, position: number) =>
       !matchedBefore.has(position) &&
-      !sleeper
-        .finders(context)
-        .some(({ record }) => change!.refs.has(record.ref));
+      !(
+        change?.newFinders &&
+        sleeper.isFoundBy(change.newFinders, context.config)
+      );
     return inventory.sleepers.every(
       (sleeper, position) =>
         (sleeper === known[position] &&

@@ -39,14 +39,12 @@ export function findersOfWorkload(
   let finders = policy.findersOf(workload, config.name);
   for (const convention of config.tasks.sleep.discovery) {
     if (finders.some(({ record }) => acceptsEntity(namespace, record))) break;
-    const found = policy.discovery
-      .match(convention, workload)
-      .filter(
-        finder =>
-          finder.looksIn(workload.namespace, config.name) &&
-          finder.record.ref !== config.entityRef,
+    const found = policy.findersByConvention(convention, workload, config.name);
+    if (found.length)
+      finders = union(
+        finders,
+        found.filter(({ record }) => record.ref !== config.entityRef),
       );
-    finders = union(finders, found);
   }
   return finders;
 }

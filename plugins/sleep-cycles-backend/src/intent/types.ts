@@ -7,6 +7,7 @@ import { Sleeper } from 'backstage-plugin-sleep-cycles-node';
 import {
   ClusterConfig,
   EntityRecord,
+  FinderIndex,
   Namespace,
   Policy,
   WorkloadFinder,
@@ -65,6 +66,8 @@ export interface Ownable {
   marks?: Sleeper['marks'];
   /** All the entities that match it, whether or not they own it. */
   finders(context: CatalogContext): WorkloadFinder[];
+  /** Whether any of a few entities matches it. */
+  isFoundBy(entities: FinderIndex, config: ClusterConfig): boolean;
   ownership(context: CatalogContext): Ownership;
 }
 

@@ -30,8 +30,9 @@ export class SelectorIndex<T extends { selector?: Selector }> {
     tryAll(this.#others);
     for (const key of Object.keys(labels)) {
       const byValue = this.#filed.get(key);
-      tryAll(byValue?.get(ANY));
-      tryAll(byValue?.get(labels[key]));
+      if (!byValue) continue;
+      tryAll(byValue.get(ANY));
+      tryAll(byValue.get(labels[key]));
     }
     return found;
   }

@@ -23,7 +23,10 @@ export class Ancestries {
   readonly #known = new Map<string, Ancestry>();
 
   constructor(
-    private readonly records: Map<string, EntityRecord>,
+    private readonly catalog: {
+      records: EntityRecord[];
+      record(ref: string): EntityRecord | undefined;
+    },
     previous?: Ancestries,
   ) {
     for (const [key, old] of previous ? previous.#known : []) {
@@ -57,7 +60,7 @@ export class Ancestries {
   readonly #tree = once(
     () =>
       new Dependencies(
-        Array.from(this.records.values(), record => ({
+        this.catalog.records.map(record => ({
           ref: record.ref,
           dependsOn: compact([record.whole, groupOf(record)]),
         })),
@@ -67,14 +70,14 @@ export class Ancestries {
   /** It stops one past the limit, which is enough to refuse the chain. */
   #chain(first: string, next: 'whole' | 'parentGroup'): EntityRecord[] {
     const chain: EntityRecord[] = [];
-    let record = this.records.get(first);
+    let record = this.catalog.record(first);
     while (
       record &&
       chain.length <= LIMITS.ancestors &&
       !chain.includes(record)
     ) {
       chain.push(record);
-      record = this.records.get(record[next] ?? '');
+      record = this.catalog.record(record[next] ?? '');
     }
     return chain;
   }

@@ -1,4 +1,4 @@
-import { compact, memoize, uniq } from 'lodash';
+import { memoize, uniq } from 'lodash';
 import { Convention } from '../config/taskSchemas';
 import { Labels } from '../kubernetes/Selector';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
@@ -86,9 +86,10 @@ export class Discovery {
     if (convention === 'pod-labels')
       return this.selectors.match(workload.podLabels);
     const byKey = this.#index(convention);
-    return uniq(compact(RULES[convention].keysOf(workload))).flatMap(
-      key => byKey.get(key) ?? [],
-    );
+    const found: WorkloadFinder[] = [];
+    for (const key of uniq(RULES[convention].keysOf(workload)))
+      if (key && byKey.has(key)) found.push(...byKey.get(key)!);
+    return found;
   }
 
   readonly #index = memoize((convention: KeyedConvention) => {

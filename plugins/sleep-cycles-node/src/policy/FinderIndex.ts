@@ -1,37 +1,93 @@
 import { uniq } from 'lodash';
+import { Convention } from '../config/taskSchemas';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
 import { StoredRecord } from './CatalogSnapshot';
-import { Discovery } from './Discovery';
+import { Discoverable, Discovery } from './Discovery';
 import { Labelled, WorkloadFinder } from './WorkloadFinder';
 
-/** Says which of some entities match a workload or a cloud resource. */
-export class FinderIndex {
-  readonly discovery: Discovery;
-  readonly #selectors: SelectorIndex<WorkloadFinder>;
-  readonly #byResource = new Map<string, WorkloadFinder[]>();
+// With more entities added, edited or removed, all are indexed afresh.
+const MOST_CHANGED = 200;
 
-  constructor(records: StoredRecord[]) {
-    const finders = records.map(WorkloadFinder.of);
-    for (const finder of finders)
-      for (const id of finder.resourceIds)
-        if (!this.#byResource.get(id)?.push(finder))
-          this.#byResource.set(id, [finder]);
-    this.#selectors = new SelectorIndex(finders);
-    this.discovery = new Discovery(() => finders, this.#selectors);
+function indexOf(records: StoredRecord[]) {
+  const finders = records.map(WorkloadFinder.of);
+  const byResource = new Map<string, WorkloadFinder[]>();
+  for (const finder of finders)
+    for (const id of finder.resourceIds)
+      if (!byResource.get(id)?.push(finder)) byResource.set(id, [finder]);
+  const selectors = new SelectorIndex(finders);
+  const discovery = new Discovery(() => finders, selectors);
+  return { records: new Set(records), byResource, selectors, discovery };
+}
+
+type Index = ReturnType<typeof indexOf>;
+
+/** Says which of some entities match a workload or a cloud resource, in the order of their refs. */
+export class FinderIndex {
+  readonly #records = new Map<string, StoredRecord>();
+  /** It may be of an earlier copy of the catalog. */
+  readonly #base: Index;
+  /** The records that the base lacks. */
+  readonly #added?: Index;
+
+  /** @param previous - Its index is used again, if few records have changed. */
+  constructor(records: StoredRecord[], previous?: FinderIndex) {
+    for (const record of records) this.#records.set(record.ref, record);
+    const base = previous && previous.#base;
+    const added = records.filter(record => !base?.records.has(record));
+    const kept = records.length - added.length;
+    if (
+      base &&
+      Math.max(added.length, base.records.size - kept) <= MOST_CHANGED
+    )
+      [this.#base, this.#added] = [base, indexOf(added)];
+    else this.#base = indexOf(records);
   }
 
-  /** The entities that match a workload, in the order of their refs. */
+  record(ref: string): StoredRecord | undefined {
+    return this.#records.get(ref);
+  }
+
+  /** The entities whose id or selector matches a workload. */
   findersOf(workload: Labelled, cluster: string): WorkloadFinder[] {
-    return this.#selectors
-      .match(workload.labels)
-      .filter(finder => finder.looksIn(workload.namespace, cluster))
-      .sort((a, b) => (a.record.ref < b.record.ref ? -1 : 1));
+    return this.#find(
+      ({ selectors }) => selectors.match(workload.labels),
+      finder => finder.looksIn(workload.namespace, cluster),
+    );
+  }
+
+  /** The entities that one convention matches to a workload. */
+  findersByConvention(
+    convention: Convention,
+    workload: Discoverable,
+    cluster: string,
+  ): WorkloadFinder[] {
+    return this.#find(
+      ({ discovery }) => discovery.match(convention, workload),
+      finder => finder.looksIn(workload.namespace, cluster),
+    );
   }
 
   /** The entities that name a provider's sleeper by any of its ids. */
   findersOfResource(ids: string[], cluster: string): WorkloadFinder[] {
-    return uniq(ids.flatMap(id => this.#byResource.get(id) ?? [])).filter(
+    return this.#find(
+      ({ byResource }) => uniq(ids.flatMap(id => byResource.get(id) ?? [])),
       finder => finder.looksOn(cluster),
     );
+  }
+
+  #find(
+    match: (index: Index) => WorkloadFinder[],
+    looksThere: (finder: WorkloadFinder) => boolean,
+  ): WorkloadFinder[] {
+    const found = this.#added
+      ? match(this.#base)
+          .filter(({ record }) => this.record(record.ref) === record)
+          .concat(match(this.#added))
+      : match(this.#base);
+    return found.length
+      ? found
+          .filter(looksThere)
+          .sort((a, b) => (a.record.ref < b.record.ref ? -1 : 1))
+      : found;
   }
 }

@@ -32,7 +32,6 @@ const hasKeyUnder = ({ annotations }: EntityRecord, prefix: string) =>
 
 /** One catalog snapshot, indexed to say who steers a workload and what they ask for. */
 export class Policy extends FinderIndex {
-  readonly #records = new Map<string, StoredRecord>();
   readonly #ancestries: Ancestries;
   readonly #settings: WeakMap<
     AnnotationContext,
@@ -69,28 +68,19 @@ export class Policy extends FinderIndex {
     readonly revision?: string,
     previous?: Policy,
   ) {
-    super(snapshot?.entities ?? []);
+    super(snapshot?.entities ?? [], previous);
     this.settlesAt = snapshot ? snapshot.firstReadAt + settle : Infinity;
     this.isSettled = snapshot?.isSettled ?? false;
     this.records = snapshot?.entities ?? [];
-    for (const record of this.records) {
-      this.#records.set(record.ref, record);
+    for (const record of this.records)
       if (hasKeyUnder(record, ANNOTATIONS.servesClusters))
         this.sharedRefs.add(record.ref);
-    }
-    this.#ancestries = new Ancestries(
-      this.#records,
-      previous && previous.#ancestries,
-    );
+    this.#ancestries = new Ancestries(this, previous && previous.#ancestries);
     this.#settings = previous ? previous.#settings : new WeakMap();
   }
 
   get dependencies(): Dependencies {
     return this.#dependencies();
-  }
-
-  record(ref: string): StoredRecord | undefined {
-    return this.#records.get(ref);
   }
 
   changeFrom(other: Policy): PolicyChange {

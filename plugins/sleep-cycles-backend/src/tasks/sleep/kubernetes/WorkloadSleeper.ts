@@ -2,7 +2,9 @@ import { Capacity, Explanation } from 'backstage-plugin-sleep-cycles-common';
 import {
   awakePodsOf,
   changeWorkload,
+  ClusterConfig,
   COUNT_LOST,
+  FinderIndex,
   isAsleep,
   KINDS,
   Marks,
@@ -13,6 +15,7 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { upperFirst } from 'lodash';
+import { findersOfWorkload } from '../../../intent/entitiesOf';
 import {
   CatalogContext,
   Ownership,
@@ -160,6 +163,13 @@ export class WorkloadSleeper implements ManagedSleeper {
 
   finders(context: CatalogContext) {
     return ownersOf(this.workload, this.#namespace, context).finders;
+  }
+
+  isFoundBy(policy: FinderIndex, config: ClusterConfig): boolean {
+    return (
+      findersOfWorkload(this.subject, this.#namespace, { policy, config })
+        .length > 0
+    );
   }
 
   ownership(context: CatalogContext): Ownership {

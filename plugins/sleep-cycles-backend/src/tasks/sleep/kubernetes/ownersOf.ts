@@ -1,7 +1,9 @@
 import {
+  entryOf,
   isOptedInByLabel,
   Namespace,
   outOfScope,
+  Policy,
   Workload,
   WorkloadFinder,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -9,30 +11,12 @@ import { findersOfWorkload, strongestOf } from '../../../intent/entitiesOf';
 import { CatalogContext, Ownership } from '../../../intent/types';
 
 interface Owners {
-  /** The last one for which the rest was found to hold. */
-  policy: CatalogContext['policy'];
   namespace?: Namespace;
   finders: WorkloadFinder[];
   ownership: Ownership;
 }
 
-// A change to one workload or entity leaves the owners of all the other workloads as they were.
-const known = new WeakMap<Workload, Owners>();
-
-function stillHold(
-  owners: Owners,
-  subject: Workload,
-  { config, policy }: CatalogContext,
-): boolean {
-  if (owners.policy === policy) return true;
-  const { refs, newFinders } = policy.changeFrom(owners.policy);
-  if (owners.finders.some(({ record }) => refs.has(record.ref))) return false;
-  return (
-    !newFinders ||
-    findersOfWorkload(subject, owners.namespace, { config, policy: newFinders })
-      .length === 0
-  );
-}
+const known = new WeakMap<Policy, WeakMap<Workload, Owners>>();
 
 /** The entities that match a workload, and those that own it. */
 export function ownersOf(
@@ -42,15 +26,9 @@ export function ownersOf(
 ): Owners {
   const { config, policy } = context;
   const subject = workload.subject ?? workload;
-  const before = known.get(workload);
-  if (
-    before &&
-    before.namespace === namespace &&
-    stillHold(before, subject, context)
-  ) {
-    before.policy = policy;
-    return before;
-  }
+  const byWorkload = entryOf(known, policy, () => new WeakMap());
+  const before = byWorkload.get(workload);
+  if (before && before.namespace === namespace) return before;
 
   const finders = findersOfWorkload(subject, namespace, context);
   const ownership = {
@@ -62,7 +40,7 @@ export function ownersOf(
       config,
     ),
   };
-  const owners = { policy, namespace, finders, ownership };
-  known.set(workload, owners);
+  const owners = { namespace, finders, ownership };
+  byWorkload.set(workload, owners);
   return owners;
 }

@@ -1,7 +1,9 @@
 import { Capacity, Explanation } from 'backstage-plugin-sleep-cycles-common';
 import { Sleeper } from 'backstage-plugin-sleep-cycles-node';
 import {
+  ClusterConfig,
   EntityRecord,
+  FinderIndex,
   NODES,
   PODS,
   StaleError,
@@ -117,6 +119,10 @@ export class ProvidedSleeper implements ManagedSleeper {
 
   finders({ policy, config }: CatalogContext) {
     return policy.findersOfResource(this.names, config.name);
+  }
+
+  isFoundBy(entities: FinderIndex, config: ClusterConfig): boolean {
+    return entities.findersOfResource(this.names, config.name).length > 0;
   }
 
   ownership(context: CatalogContext): Ownership {
