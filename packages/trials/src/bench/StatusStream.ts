@@ -1,5 +1,6 @@
+import { range } from 'lodash';
 import { AdminClient } from 'sleep-cycles-sandbox';
-import { pathOf, REPLICAS } from './population';
+import { inParallel, pathOf, REPLICAS } from './population';
 
 // For each 1,000 workloads.
 const PER_SECOND = 2;
@@ -10,6 +11,7 @@ const STRIDE = 7919;
 export class StatusStream {
   #timer?: NodeJS.Timeout;
   #sent = 0;
+  readonly #stopped = new Set<number>();
 
   constructor(
     private readonly admin: AdminClient,
@@ -29,7 +31,21 @@ export class StatusStream {
     this.#timer = undefined;
   }
 
-  /** Each loses a pod, and gets it back with the next update. */
+  /** Reports that the pods of all that sleeps have gone, so that it counts as asleep and saves something. */
+  async stopPods(): Promise<void> {
+    await inParallel(range(this.count), async index => {
+      const { spec } = await this.admin.get<{ spec: { replicas: number } }>(
+        pathOf(index),
+      );
+      if (spec.replicas > 0) return;
+      this.#stopped.add(index);
+      await this.admin.patch(`${pathOf(index)}/status`, {
+        status: { replicas: 0, readyReplicas: 0, updatedReplicas: 0 },
+      });
+    });
+  }
+
+  /** Each that has pods loses one, and gets it back with the next update. */
   #send(): void {
     const step = this.#sent++;
     const isBack = step % 2 === 1;
@@ -41,7 +57,9 @@ export class StatusStream {
     };
     void this.admin.patch(`${pathOf(index)}/status`, {
       status: {
-        readyReplicas: REPLICAS - (isBack ? 0 : 1),
+        readyReplicas: this.#stopped.has(index)
+          ? 0
+          : REPLICAS - (isBack ? 0 : 1),
         conditions: [condition],
       },
     });

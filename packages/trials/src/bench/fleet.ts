@@ -123,6 +123,7 @@ export async function benchFleet(count: number, profile?: string) {
   await measureWakesInMidSleep(company, backend);
   await measureCalmWakes(company, backend);
   const flood = await measureFlood(company, backend);
+  await statuses.stopPods();
   await measureViews(company, backend);
   const heap = ((await backend.call('heapBytes')) - bareHeap) / 1e6;
   figure(

@@ -4,6 +4,8 @@ import { Labels, Requirement, Selector } from './Selector';
 
 // No label can have this value.
 const ANY = '*';
+// Most workloads have more labels than this.
+const FEW_KEYS = 4;
 
 const needsLabel = ({ operator }: Requirement) =>
   operator !== 'notin' && operator !== 'absent';
@@ -28,9 +30,11 @@ export class SelectorIndex<T extends { selector?: Selector }> {
         item => item.selector!.matches(labels) && found.push(item),
       );
     tryAll(this.#others);
-    for (const key of Object.keys(labels)) {
+    const keys =
+      this.#filed.size <= FEW_KEYS ? this.#filed.keys() : Object.keys(labels);
+    for (const key of keys) {
       const byValue = this.#filed.get(key);
-      if (!byValue) continue;
+      if (!byValue || !Object.hasOwn(labels, key)) continue;
       tryAll(byValue.get(ANY));
       tryAll(byValue.get(labels[key]));
     }

@@ -167,8 +167,7 @@ export class WorkloadSleeper implements ManagedSleeper {
 
   isFoundBy(policy: FinderIndex, config: ClusterConfig): boolean {
     return (
-      findersOfWorkload(this.subject, this.#namespace, { policy, config })
-        .length > 0
+      findersOfWorkload(this.subject, undefined, { policy, config }).length > 0
     );
   }
 
