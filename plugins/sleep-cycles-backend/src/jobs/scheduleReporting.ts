@@ -3,6 +3,7 @@ import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact } from 'lodash';
 import { Stores } from '../database/openStores';
 import { ClusterEngine, EngineServices } from '../engine/ClusterEngine';
+import { strandedClustersOf } from '../engine/strandedClustersOf';
 import { portalChannel, webhookChannel } from '../notices/channels';
 import { clusterNotices, problemNotices } from '../notices/findNotices';
 import { Notice } from '../notices/Notice';
@@ -12,7 +13,6 @@ import { hasRecovered, wakeNotices } from '../notices/wakeNotices';
 import { sampleSavings } from '../savings/sampleSavings';
 import { ClusterView } from '../views/ClusterView';
 import { openOverrides } from '../views/openOverrides';
-import { strandedClustersOf } from '../views/removedClusterRowsOf';
 import { failedWakesOf } from '../views/wakeOutcomes';
 import { isSurveyDue } from './isSurveyDue';
 

@@ -8,7 +8,7 @@ import { mapYielding } from '../mapYielding';
 import { brokenAnnotationsOf } from './brokenAnnotationsOf';
 import { ClusterView } from './ClusterView';
 import { describeNothingFound } from './describeSearch';
-import { ListedRow } from './fleetRowsOf';
+import { ListedRow } from './sleeperRowsOf';
 
 const runsOn = ({ ref }: EntityRecord, { decider }: ClusterView) =>
   decider.intents.index.scopesOf(ref).length > 0;

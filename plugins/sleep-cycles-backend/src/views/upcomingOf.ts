@@ -4,7 +4,7 @@ import {
   Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
-import { uniqBy, upperFirst } from 'lodash';
+import { flatten, memoize, uniqBy, upperFirst } from 'lodash';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { isInForce } from '../engine/TaskState';
 import { Verdict } from '../intent/verdict';
@@ -14,7 +14,7 @@ import { expectedStartOf } from '../tasks/sleep/startTimes';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
 import { deletionsOf } from './deletionsOf';
-import { describeOwnCause } from './fleetRowsOf';
+import { describeOwnCause } from './sleeperRowsOf';
 
 type Stage = Pick<Verdict, 'state' | 'cause' | 'intent' | 'since' | 'until'> & {
   at: number;
@@ -83,11 +83,25 @@ function sleepTimeOf(
   return passes ? stage.at : changesAt;
 }
 
+/** Thousands of rows have the same few times and reasons, and keep one copy of each. */
+const sharedParts = () => ({
+  share: memoize((message: string) => message),
+  changeOf: memoize(
+    (type: 'sleep' | 'wake', at: number, dryRun: boolean) => ({
+      type,
+      at: toTimestamp(at),
+      dryRun,
+    }),
+    (...parts) => parts.join(),
+  ),
+});
+
 /** Follows one sleeper through the next day. A suspension of the task puts off what falls into it. */
 function changesOf(
   decided: Decided,
   view: ClusterView,
-  suspension?: Suspension,
+  suspension: Suspension | undefined,
+  { changeOf, share }: ReturnType<typeof sharedParts>,
 ): FleetRow[] {
   const { sleeper, intent, decision } = decided;
   const { now, config } = view.context;
@@ -118,8 +132,8 @@ function changesOf(
       cluster: config.name,
       namespace: sleeper.namespace,
       entityRef: intent.entityRefs[0],
-      change: { type, at: toTimestamp(at), dryRun: !isReal },
-      message: `${upperFirst(describeOwnCause(stage, intent))}.`,
+      change: changeOf(type, at, !isReal),
+      message: share(`${upperFirst(describeOwnCause(stage, intent))}.`),
     });
   }
   return rows;
@@ -165,12 +179,13 @@ export async function upcomingOf(
   const { context } = view;
   const suspension =
     context.suspension ?? (await engine.loops.sleep.state.bookedSuspension());
+  const shared = sharedParts();
   const changes = await view.map(decided =>
-    changesOf(decided, view, suspension),
+    changesOf(decided, view, suspension, shared),
   );
   return [
     ...uniqBy(
-      changes.flat(),
+      flatten(changes),
       ({ entityRef, namespace, change }) =>
         `${entityRef} ${namespace} ${change!.type} ${change!.at}`,
     ),

@@ -1,0 +1,120 @@
+import {
+  Explanation,
+  FleetList,
+  FleetRow,
+  Reason,
+} from 'backstage-plugin-sleep-cycles-common';
+import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
+import { capitalize } from 'lodash';
+import { describeCause, Verdict } from '../intent/verdict';
+import { SleeperIntent } from '../intent/types';
+import { Decided } from '../tasks/sleep/Decider';
+import { SleepContext } from '../tasks/sleep/types';
+import { conditionOf } from './describeSleeper';
+
+export type ListedRow = FleetRow & { list: FleetList };
+
+const NEEDS_ATTENTION: Array<Reason | undefined> = [
+  'left-up',
+  'other-instance',
+];
+const NEEDS_FIXING: Array<Reason | undefined> = [
+  'cannot-sleep',
+  'deletes-volumes',
+  'scaler-failing',
+];
+const LASTING = [...NEEDS_FIXING, 'at-asleep-count'];
+
+/** A row is shown to those who may read its own entity, so it names no dependant and no entity that shares the workload. */
+export function describeOwnCause(
+  { cause, intent }: Pick<Verdict, 'cause' | 'intent'>,
+  { entityRefs }: SleeperIntent,
+): string {
+  return intent.entityRef === entityRefs[0]
+    ? describeCause(cause)
+    : 'for the sake of another entity';
+}
+
+function describeVerdict(intent: SleeperIntent): string {
+  const { verdict } = intent;
+  return `${capitalize(verdict.state)} ${describeOwnCause(verdict, intent)}.`;
+}
+
+/** Why a running sleeper would stay up whenever it is due asleep. */
+function obstacleOf(
+  { sleeper, intent: { verdict, outOfScope }, decision }: Decided,
+  context: SleepContext,
+): Explanation | undefined {
+  const isEverDue = verdict.state === 'asleep' || verdict.next;
+  if (sleeper.state !== 'awake' || outOfScope || !isEverDue) return undefined;
+  // Its controller may take it down, so only staying up in sleep hours tells.
+  if (decision.skip?.reason === 'controller-owned') return decision.skip;
+  const { skip } = sleeper.planSleep({ ...verdict, state: 'asleep' }, context);
+  return LASTING.includes(skip?.reason) ? skip : undefined;
+}
+
+/** The fleet's lists that one sleeper is in. */
+export function sleeperRowsOf(
+  decided: Decided,
+  context: SleepContext,
+): ListedRow[] {
+  const { sleeper, intent, decision } = decided;
+  const {
+    verdict,
+    outOfScope,
+    entityRefs: [entityRef],
+  } = intent;
+  const { state, skip } = conditionOf(sleeper, decision, context);
+  const obstacle = obstacleOf(decided, context);
+  const rows: ListedRow[] = [];
+  const add = (list: FleetList, message: string, more?: FleetRow) =>
+    rows.push({
+      list,
+      message,
+      entityRef,
+      cluster: context.config.name,
+      namespace: sleeper.namespace,
+      target: list === 'asleep' && entityRef ? undefined : sleeper.target,
+      ...more,
+    });
+
+  const isInScope = !outOfScope || outOfScope.reason === 'excluded';
+  // What has left the scope is still woken, and that can fail.
+  if (
+    (isInScope || sleeper.marks) &&
+    (state === 'failed' ||
+      NEEDS_FIXING.includes(obstacle?.reason) ||
+      NEEDS_ATTENTION.includes(skip?.reason))
+  )
+    add('problems', (state === 'failed' ? skip : (obstacle ?? skip))!.message);
+  // What cannot be read is not known to be asleep or awake.
+  if (!isInScope || !sleeper.isSynced) return rows;
+
+  if (
+    state === 'asleep' &&
+    skip?.reason !== 'parked' &&
+    skip?.reason !== 'controller-owned'
+  )
+    add('asleep', describeVerdict(intent), {
+      until:
+        verdict.state === 'asleep' && verdict.next
+          ? toTimestamp(verdict.next.at)
+          : undefined,
+    });
+  // Where the whole source is in doubt, one row says so for all.
+  if (verdict.cause.type === 'unmeasured' && !context.use?.doubt)
+    add(
+      'problems',
+      'A visit woke it, but the activity query has no series for it. It stays awake until maxPostpone has passed.',
+    );
+  if (
+    sleeper.state === 'awake' &&
+    (outOfScope || obstacle || (verdict.state === 'awake' && !verdict.next))
+  )
+    add(
+      'unscheduled',
+      (outOfScope ?? obstacle)?.message ?? describeVerdict(intent),
+      { capacity: sleeper.capacityUsed() },
+    );
+  return rows;
+}
