@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { mapValues, minBy, range } from 'lodash';
+import { clamp, mapValues, minBy, range } from 'lodash';
 import type { Commands } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
@@ -8,8 +8,6 @@ import { figure, figureOfLoad, millis, seconds } from './report';
 import { awaitPatches, receivedAt } from './timing';
 
 const MINUTE = 60_000;
-// A large cluster's savings are sampled in every fourth run of a job that rests a minute between runs.
-const ROUND_OF_JOBS = 4.3 * MINUTE;
 // The scheduler's poll, the reading of the catalog and a tick.
 const REFRESH = 13_000;
 // It is found by a selector.
@@ -20,7 +18,7 @@ type Load = ReturnType<Commands['load']>;
 
 /** Returns the CPU time of a minute in which nothing changes. */
 export async function measureIdle(
-  { statuses }: Company,
+  { count, statuses }: Company,
   backend: BackendProcess,
 ): Promise<number> {
   const share = (cpu: number) =>
@@ -34,8 +32,10 @@ export async function measureIdle(
   statuses.stop();
   await delay(6000);
   await backend.call('load', false);
-  await delay(ROUND_OF_JOBS);
-  const cpu = ((await backend.call('load')).cpu * MINUTE) / ROUND_OF_JOBS;
+  // Long enough to take in the sample of the savings, which a large cluster has seldom.
+  const minutes = clamp(count / 1000, 4, 10);
+  await delay(minutes * MINUTE);
+  const cpu = (await backend.call('load')).cpu / minutes;
   figure('CPU when idle', share(cpu), ['at most 1%', cpu <= MINUTE / 100]);
   return cpu;
 }

@@ -132,13 +132,17 @@ async function checkShown({ rig, world }: FaultRun): Promise<void> {
   const read = async (path: string) => {
     const { metadata, spec, status } = await rig.admin.get<Live>(path);
     const ready = status?.readyReplicas ?? 0;
-    return { name: metadata.name, ready, isUp: ready === spec.replicas };
+    const isUp = ready === spec.replicas;
+    return { name: metadata.name, ready, isUp, status };
   };
   // The sandbox's controllers can lag after a restart of the API server.
   await eventually(
     async () => {
-      for (const { name, isUp } of await Promise.all(paths.map(read)))
-        ensure(isUp, `The cluster has not made all pods of ${name} ready`);
+      for (const { name, isUp, status } of await Promise.all(paths.map(read)))
+        ensure(
+          isUp,
+          `The cluster has not made all pods of ${name} ready: ${JSON.stringify(status)}`,
+        );
     },
     MINUTE / 2,
     400,

@@ -179,6 +179,48 @@ describe.each([
     }
   });
 
+  it('undoing the migration for changes folds them into each body, and drops a copy of the catalog that has some', async () => {
+    const { documents } = await open();
+    const notes = Object.fromEntries(range(300).map(id => [`id-${id}`, id]));
+    await documents.replace('notes', {}, notes);
+    await documents.replaceEntries('notes', await documents.read('notes'), {
+      'id-0': {},
+      'id-1': { value: 'changed' },
+    });
+    for (const entities of [[], [{ ref: LONGEST_REF }]])
+      await documents.replace(
+        'catalog',
+        await documents.read('catalog', CATALOG_ENTRIES),
+        { entities },
+        CATALOG_ENTRIES,
+      );
+    expect(await db('documents').whereNotNull('changes')).toHaveLength(2);
+
+    while (await db.schema.hasColumn('documents', 'changes'))
+      await db.migrate.down({ directory });
+    const rows = await db('documents').whereIn('key', ['notes', 'catalog']);
+    expect(rows.map(({ body }) => JSON.parse(body))).toEqual([
+      { ...notes, 'id-0': undefined, 'id-1': 'changed' },
+    ]);
+  });
+
+  it('the overrides of each time are right, in whatever order the times are asked for', async () => {
+    const { overrides } = await open();
+    for (const hour of [1, 2])
+      await overrides.replaceOwn(
+        {
+          ...OVERRIDE,
+          key: `hour-${hour}`,
+          until: new Date(NOW + hour * 3_600_000).toISOString(),
+        },
+        [],
+      );
+    const counts = [];
+    for (const hours of [0, 0.5, 1, 1.5, 0.99, 2, 1.99, 3, 0])
+      counts.push((await overrides.active(NOW + hours * 3_600_000)).length);
+    expect(counts).toEqual([2, 2, 1, 1, 2, 0, 1, 0, 2]);
+  });
+
   it('of overrides that arrive together, only the one past the limit is refused', async () => {
     const { overrides } = await open();
     const add = more => overrides.replaceOwn({ ...OVERRIDE, ...more }, ['dev']);
@@ -336,6 +378,16 @@ describe.each([
     await runs.update(KEY, ended);
     await runs.update(KEY, newRun(NOW, 'running'));
     expect([await runs.open(KEY), await runs.last(KEY)]).toEqual([[], ended]);
+  });
+
+  it('tasks that ask together each get their own open runs', async () => {
+    const { runs } = await open();
+    const keys = [KEY, { ...KEY, task: 'kill' }, { ...KEY, cluster: 'test' }];
+    for (const [index, key] of keys.entries())
+      await runs.add(key, newRun(NOW + index));
+    expect(await Promise.all(keys.map(key => runs.open(key)))).toEqual(
+      range(3).map(index => [newRun(NOW + index)]),
+    );
   });
 
   it('history is paged, takes whatever a cluster says, and is pruned', async () => {

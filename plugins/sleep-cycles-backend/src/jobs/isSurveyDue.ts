@@ -1,12 +1,7 @@
-import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
 import { inRange } from 'lodash';
 import { Cluster } from '../clusters/Cluster';
+import { samplePauseOf } from '../savings/sampleSavings';
 import { ClusterView } from '../views/ClusterView';
-
-// With more sleepers, a sample of the savings rewrites too many rows to take one each minute.
-const LARGE_CLUSTER = 2000;
-// That is every fourth run, which a sample can still make up for.
-const SURVEY_PAUSE = 3.5 * MINUTE;
 
 const surveyedAt = new WeakMap<Cluster, number>();
 
@@ -17,8 +12,7 @@ export function isSurveyDue({
   snapshot,
 }: ClusterView): boolean {
   const age = now - (surveyedAt.get(cluster) ?? -Infinity);
-  if (snapshot.sleepers.length > LARGE_CLUSTER && inRange(age, SURVEY_PAUSE))
-    return false;
+  if (inRange(age, samplePauseOf(snapshot))) return false;
   surveyedAt.set(cluster, now);
   return true;
 }

@@ -5,12 +5,12 @@ import {
   HOUR,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { mapValues, sumBy } from 'lodash';
+import { clamp, mapValues, sumBy } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { Stores } from '../database/openStores';
 import { KEY, Saving, SavingKey, SUMS, Sums } from '../database/SavingsStore';
 import { mapYielding } from '../mapYielding';
-import { ManagedSleeper } from '../tasks/sleep/types';
+import { ManagedSleeper, SleepSnapshot } from '../tasks/sleep/types';
 import { ClusterView } from '../views/ClusterView';
 import {
   baselineOf,
@@ -23,9 +23,13 @@ import { holdersOf } from './holdersOf';
 import { Asleep, asleepIn, takeCensus } from './observeSavings';
 import { addUp } from './sumSavings';
 
-// Nobody saw what ran during a longer gap between samples, so only this much of it is counted.
+// Nobody saw what ran during a longer gap between samples, so only this much of it is counted, beside the pause.
 const MAX_GAP = 5 * MINUTE;
 const NOTHING = addUp([]);
+
+/** The least time between samples. Each rewrites a row for every sleeper, so it grows by a minute for each further 1,000. */
+export const samplePauseOf = ({ sleepers }: SleepSnapshot) =>
+  clamp(Math.floor(sleepers.length / 1000) - 1, 0, 9) * MINUTE;
 
 export const censusKeyOf = (cluster: string) => `census/${cluster}`;
 
@@ -169,7 +173,8 @@ export async function sampleSavings(
   const last = await documents.read<number>(key);
   // The replica that advances the stored time counts the interval, so no replica counts it twice.
   if (!(await documents.replace(key, last, now)) || cluster.outage) return;
-  const hours = Math.min(now - (last.body ?? now), MAX_GAP) / HOUR;
+  const longest = MAX_GAP + samplePauseOf(view.snapshot);
+  const hours = Math.min(now - (last.body ?? now), longest) / HOUR;
 
   const asleep = await asleepIn(view);
   const gone = await followNodes(
