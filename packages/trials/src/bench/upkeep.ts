@@ -8,11 +8,11 @@ import { figure, figureOfLoad, millis, seconds } from './report';
 import { awaitPatches, receivedAt } from './timing';
 
 const MINUTE = 60_000;
-// The scheduler's poll, the reading of the catalog and a tick.
-const REFRESH = 13_000;
+// The scheduler's poll, the reading of the catalog and a tick. It always holds three ticks.
+const REFRESH = 15_000;
 // It is found by a selector.
 const CHANGED = 15;
-const CHANGE_ROUNDS = 4;
+const CHANGE_ROUNDS = 5;
 
 type Load = ReturnType<Commands['load']>;
 
@@ -40,7 +40,7 @@ export async function measureIdle(
   return cpu;
 }
 
-/** Returns what a reading of the catalog with one changed entity costs. The least of several leaves the other jobs out. */
+/** Returns what a reading of the catalog with one changed entity costs. The least of several leaves out the other jobs and the garbage collector. */
 export async function measureCatalogChange(
   company: Company,
   backend: BackendProcess,
