@@ -6,7 +6,7 @@ import {
 import { memoize, once } from 'lodash';
 import { groupByKey } from '../groupByKey';
 import { mapYielding } from '../mapYielding';
-import { CatalogContext, Inventory, Ownable } from './types';
+import { CatalogContext, IntentContext, Inventory, Ownable } from './types';
 
 /** One entity in one namespace, with its sleepers by their positions in the inventory. */
 export interface Place {
@@ -57,7 +57,20 @@ export class ScopeLayout {
   }
 
   /** Finds in slices the owners that `of` is about to ask for. For thousands of sleepers, that would block for long. */
-  static async prepare(inventory: Inventory, context: CatalogContext) {
+  static async prepare(
+    inventory: Inventory,
+    {
+      config,
+      policy,
+      peers = [],
+    }: CatalogContext & Pick<IntentContext, 'peers'>,
+  ) {
+    for (const peer of peers)
+      await ScopeLayout.prepare(peer.inventory, {
+        config: peer.config,
+        policy,
+      });
+    const context = { config, policy };
     const findOwners = (sleepers: Ownable[]) =>
       mapYielding(sleepers, sleeper => sleeper.ownership(context), {
         keepsPace: true,

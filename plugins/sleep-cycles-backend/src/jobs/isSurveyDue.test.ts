@@ -9,9 +9,9 @@ function dueAmong(minutes, size) {
 }
 
 it.each([
-  [2000, range(4), [0, 1, 2, 3]],
-  [5000, range(10), [0, 4, 8]],
-  [50_000, range(20), [0, 9, 18]],
+  [1999, range(4), [0, 1, 2, 3]],
+  [5000, range(11), [0, 5, 10]],
+  [50_000, range(21), [0, 10, 20]],
   [5000, [60, 61, 5, 6], [60, 5]],
 ])(
   'with %i sleepers, of the runs at minutes %j, those at %j take in all of them',

@@ -1,6 +1,7 @@
 import { NotificationService } from '@backstage/plugin-notifications-node';
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact } from 'lodash';
+import { Cluster } from '../clusters/Cluster';
 import { Stores } from '../database/openStores';
 import { ClusterEngine, EngineServices } from '../engine/ClusterEngine';
 import { strandedClustersOf } from '../engine/strandedClustersOf';
@@ -40,6 +41,26 @@ async function failingTasksOf(
   return compact(failing);
 }
 
+const lastProblems = new WeakMap<
+  Cluster,
+  { revision: string; notices: Notice[] }
+>();
+
+/** Between surveys, it repeats what the last one found, as a channel may not have taken it all. What may have been fixed is looked at again. */
+async function recentProblemNotices(
+  view: ClusterView,
+  isSurvey: boolean,
+): Promise<Notice[]> {
+  const { cluster, context } = view;
+  const revision = `${context.policy.revision} ${cluster.namespaces.revision}`;
+  const last = lastProblems.get(cluster);
+  if (last && !isSurvey && (last.revision === revision || !last.notices.length))
+    return last.notices;
+  const notices = await problemNotices(view);
+  lastProblems.set(cluster, { revision, notices });
+  return notices;
+}
+
 /** Once a minute, counts what is asleep and tells people what they should know. It asks no cluster anything. */
 export function scheduleReporting(
   config: SleepCyclesConfig,
@@ -68,10 +89,9 @@ export function scheduleReporting(
       for (const engine of engines) {
         const view = await ClusterView.of(engine);
         views.push(view);
-        if (isSurveyDue(view)) {
-          await sampleSavings(view, stores);
-          notices.push(await problemNotices(view));
-        }
+        const isSurvey = isSurveyDue(view);
+        if (isSurvey) await sampleSavings(view, stores);
+        notices.push(await recentProblemNotices(view, isSurvey));
         const failures = await failedWakesOf(view);
         meters.noteFailures(engine.cluster, {
           wakes: failures.length,

@@ -1,6 +1,6 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import { catalogServiceMock } from '@backstage/plugin-catalog-node/testUtils';
-import { Policy } from 'backstage-plugin-sleep-cycles-node/internal';
+import { Policy, toRecord } from 'backstage-plugin-sleep-cycles-node/internal';
 import { keyBy, range } from 'lodash';
 import { component, entity } from '../__testUtils__/entities';
 import { CatalogReader } from './CatalogReader';
@@ -31,9 +31,12 @@ function setUp() {
     mockServices.auth(),
     { kind: 'component' },
   );
-  const read = async (refs = []) => {
+  const read = async (refs = [], stored = []) => {
     fetched = [];
-    const records = await reader.read(refs, new Policy(undefined, 0));
+    const records = await reader.read(
+      () => refs,
+      new Policy({ entities: stored }, 0),
+    );
     return { records: keyBy(records, 'ref'), count: records.length, fetched };
   };
   const edit = (index, etag) => {
@@ -83,6 +86,13 @@ it('one that has no etag, or is forgotten, is fetched by the next reading', asyn
     'always',
     'always',
   ]);
+});
+
+it('an edit that keeps its etag is not undone, once another replica has stored it', async () => {
+  const { entities, read, edit } = setUp();
+  await read();
+  edit(900, 'first');
+  expect(hoursOf(await read([], entities.map(toRecord)), 900)).toBe('always');
 });
 
 it('one that the filter misses is read for as long as it is asked for by name', async () => {

@@ -47,10 +47,10 @@ export class CatalogReader {
   }
 
   /**
-   * @param refs - These are also read if the filter does not find them.
+   * @param refs - Gives, after the listing, those that are also read if the filter does not find them.
    * @param stored - A record that says what the stored one does is that same object.
    */
-  async read(refs: string[], stored: Policy): Promise<EntityRecord[]> {
+  async read(refs: () => string[], stored: Policy): Promise<EntityRecord[]> {
     const { catalog, filter } = this;
     const options = { credentials: await this.auth.getOwnServiceCredentials() };
     const reading = ++this.#readings;
@@ -70,15 +70,18 @@ export class CatalogReader {
     const records: EntityRecord[] = [];
     let anyway = FETCHED_ANYWAY;
     for (const [ref, known] of this.#fetched) {
-      if (known.listedIn === reading && anyway-- <= 0) {
-        known.record = unlessStored(known.record, stored.record(ref));
+      const ofStore = stored.record(ref);
+      known.record = unlessStored(known.record, ofStore);
+      // Another replica may have stored a later reading.
+      const isDisputed = ofStore && ofStore !== known.record;
+      if (known.listedIn === reading && anyway-- <= 0 && !isDisputed) {
         records.push(known.record);
         continue;
       }
       if (known.listedIn === reading) toFetch.add(ref);
       this.forget(ref);
     }
-    for (const ref of refs) if (!this.#fetched.has(ref)) toFetch.add(ref);
+    for (const ref of refs()) if (!this.#fetched.has(ref)) toFetch.add(ref);
 
     for (const entityRefs of chunk([...toFetch], FETCHED_PER_PAGE)) {
       const { items } = await catalog.getEntitiesByRefs(

@@ -160,12 +160,15 @@ export class PolicySource {
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
     // Asking by name tells an entity that dropped its annotations from one that vanished.
-    const refs = compact([
-      ...map(previous.body?.entities, 'ref'),
-      ...this.#wanted,
-      ...map(config.clusters, 'entityRef'),
-    ]);
-    this.#wanted.clear();
+    const refs = () => {
+      const wanted = [...this.#wanted];
+      this.#wanted.clear();
+      return compact([
+        ...map(previous.body?.entities, 'ref'),
+        ...wanted,
+        ...map(config.clusters, 'entityRef'),
+      ]);
+    };
     const records = await this.#reader.read(refs, await this.current());
 
     const snapshot = mergeSnapshot(previous.body, records, {

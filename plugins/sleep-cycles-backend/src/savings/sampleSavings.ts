@@ -5,7 +5,7 @@ import {
   HOUR,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { clamp, mapValues, sumBy } from 'lodash';
+import { mapValues, sumBy } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { Stores } from '../database/openStores';
 import { KEY, Saving, SavingKey, SUMS, Sums } from '../database/SavingsStore';
@@ -27,9 +27,12 @@ import { addUp } from './sumSavings';
 const MAX_GAP = 5 * MINUTE;
 const NOTHING = addUp([]);
 
-/** The least time between samples. Each rewrites a row for every sleeper, so it grows by a minute for each further 1,000. */
-export const samplePauseOf = ({ sleepers }: SleepSnapshot) =>
-  clamp(Math.floor(sleepers.length / 1000) - 1, 0, 9) * MINUTE;
+/** The least time between samples. Each rewrites a row for every sleeper, so it is a minute for each 1,000, up to ten. */
+export function samplePauseOf({ sleepers }: SleepSnapshot): number {
+  const minutes = Math.min(Math.floor(sleepers.length / 1000), 10);
+  // The job runs once a minute, and the pause ends between two runs.
+  return minutes > 1 ? (minutes - 0.5) * MINUTE : 0;
+}
 
 export const censusKeyOf = (cluster: string) => `census/${cluster}`;
 

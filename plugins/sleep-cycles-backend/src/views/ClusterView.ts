@@ -1,5 +1,6 @@
 import { Cluster } from '../clusters/Cluster';
 import { ClusterEngine } from '../engine/ClusterEngine';
+import { ScopeLayout } from '../intent/ScopeLayout';
 import { mapYielding } from '../mapYielding';
 import { Decided, Decider } from '../tasks/sleep/Decider';
 import {
@@ -10,22 +11,21 @@ import { SleepContext, SleepMemory } from '../tasks/sleep/types';
 
 /** One cluster at one instant, as the sleep task sees it, from the caches alone. */
 export class ClusterView {
-  readonly snapshot: ClusterSnapshot;
   readonly decider: Decider;
 
   static async of({ cluster, loops }: ClusterEngine): Promise<ClusterView> {
-    return new ClusterView(
-      cluster,
-      (await loops.sleep.planner.load<SleepMemory>()).context,
-    );
+    const { context } = await loops.sleep.planner.load<SleepMemory>();
+    const snapshot = observeSleepers(cluster, context.memory);
+    await ScopeLayout.prepare(snapshot, context);
+    return new ClusterView(cluster, context, snapshot);
   }
 
   private constructor(
     readonly cluster: Cluster,
     readonly context: SleepContext,
+    readonly snapshot: ClusterSnapshot,
   ) {
-    this.snapshot = observeSleepers(cluster, context.memory);
-    this.decider = new Decider(this.snapshot, context);
+    this.decider = new Decider(snapshot, context);
   }
 
   /** Goes through every sleeper, with what is decided for it. */
