@@ -84,7 +84,8 @@ const errorOf = (backend, part) =>
 async function listen(onSocket) {
   const sockets = [];
   const server = createServer(socket => {
-    sockets.push(socket.on('error', () => {}));
+    // One that nothing reads never sees its end, and would keep Jest's worker alive.
+    sockets.push(socket.unref().on('error', () => {}));
     onSocket?.(socket);
   });
   await once(server.unref().listen(0, '127.0.0.1'), 'listening');
