@@ -516,6 +516,11 @@ describe('our cordons, and only ours, are lifted', () => {
   it.each([
     ['after cordonFor', backend => backend.travel('13h')],
     [
+      'when the clock is set back by hours',
+      backend =>
+        backend.travel(new Date(backend.now - 13 * 3_600_000).toISOString()),
+    ],
+    [
       'when the task is disabled',
       backend =>
         backend.restart({ config: { tasks: { drain: { enabled: false } } } }),

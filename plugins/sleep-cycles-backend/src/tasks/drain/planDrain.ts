@@ -1,6 +1,7 @@
 import { Explanation } from 'backstage-plugin-sleep-cycles-common';
 import {
   describeDuration,
+  HOUR,
   Node,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { describeNode } from '../nodes/describeNode';
@@ -56,10 +57,19 @@ function reasonToLift(
       reason: 'mark-outdated',
       message: 'The cordon is no longer ours.',
     };
-  if (context.now < cordonEndsAt(node, context)) return reasonToStop(context);
+  const { cordonFor } = context.config.tasks.drain;
+  const left = cordonEndsAt(node, context) - context.now;
+  // Replicas' clocks may differ a little.
+  if (left > cordonFor + HOUR)
+    return {
+      reason: 'cordon-expired',
+      message:
+        'Its cordon is dated in the future, so its age is unknown. A clock may have been set back.',
+    };
+  if (left > 0) return reasonToStop(context);
   return {
     reason: 'cordon-expired',
-    message: `It has been cordoned for ${describeDuration(context.config.tasks.drain.cordonFor)} (cordonFor).`,
+    message: `It has been cordoned for ${describeDuration(cordonFor)} (cordonFor).`,
   };
 }
 
