@@ -42,6 +42,19 @@ describe('no fights', () => {
     await expectAwake(backend, api, 3);
   });
 
+  it('a clock that is set back does not lengthen a grace period', async () => {
+    const { api, backend } = await sleeper();
+    backend.travel('5h');
+    await api.scale(1);
+    await backend.skips(api, 'grace');
+    await backend.tick();
+    backend.travel(MONDAY_NIGHT);
+    await backend.tick();
+    await backend.skips(api, 'grace');
+    backend.travel('1h');
+    await expectAsleep(backend, api);
+  });
+
   it('a workload created in sleep hours stays up for the grace period', async () => {
     const backend = await atNight({
       entities: [component('api', { awake: 'on-demand' })],

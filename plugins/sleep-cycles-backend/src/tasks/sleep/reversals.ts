@@ -1,9 +1,15 @@
 import { HOUR, MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
+import { SleepPeriod } from './types';
 
 export const MAX_REVERSALS = 2;
 // A tool that enforces the count undoes a sleep at its next sync. What comes later is taken for a person.
 export const REVERSAL_WINDOW = 30 * MINUTE;
 const RETRY_AFTER_FIGHT = 6 * HOUR;
+
+/** A clock that is set back must not lengthen a grace. */
+export function startedBy(period: SleepPeriod, now: number): SleepPeriod {
+  return (period.upSince ?? now) > now ? { ...period, upSince: now } : period;
+}
 
 /** How long what someone has started again is left up. */
 export function graceAfter(reversals: number, grace: number): number {

@@ -6,7 +6,12 @@ import {
 import { Verdict } from '../../../intent/verdict';
 import { describeReverser } from './describeReverser';
 import { Decision, SleepPeriod, SleepContext } from '../types';
-import { MAX_REVERSALS, graceAfter, REVERSAL_WINDOW } from '../reversals';
+import {
+  MAX_REVERSALS,
+  graceAfter,
+  REVERSAL_WINDOW,
+  startedBy,
+} from '../reversals';
 
 /** An annotation does not move a custom resource's generation. */
 function isSwitchedByAnnotation({ type }: Workload): boolean {
@@ -53,7 +58,7 @@ export function followSleepPeriod(
   const stored = memory?.[workload.uid]?.night;
   const period =
     stored && (stored.until ?? Infinity) > now
-      ? { ...stored, until }
+      ? { ...startedBy(stored, now), until }
       : undefined;
 
   // Another replica has seen a newer generation than our cache has.

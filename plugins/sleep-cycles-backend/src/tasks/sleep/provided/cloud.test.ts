@@ -196,6 +196,23 @@ describe('a database', () => {
     await expectShown(backend, 'db', { skip: { reason: 'left-up' } });
   });
 
+  it('that was started by hand gets no longer grace from a clock that is set back', async () => {
+    const { arn, backend } = await startAsleep();
+    const night = new Date(backend.now).toISOString();
+    await cloud.aws.startByHand(arn);
+    cloud.aws.advance();
+    backend.travel('5h');
+    await expectShown(backend, 'db', { skip: { reason: 'grace' } });
+    await backend.tick();
+    backend.travel(night);
+    await backend.tick();
+    await expectShown(backend, 'db', { skip: { reason: 'grace' } });
+    backend.travel('1h');
+    await backend.tick();
+    expect(await backend.plan()).toMatchObject({ skips: [] });
+    await expectState(backend, arn, 'stopping');
+  });
+
   it('that is left up gets at least its grace', async () => {
     const arn = await cloud.aws.addDatabase('orders');
     const backend = await cloud.start({

@@ -9,7 +9,12 @@ import {
 import { NodeOccupancy } from '../../../clusters/NodeCache';
 import { Reading } from '../../../clusters/SleeperCache';
 import { describeCause, Verdict } from '../../../intent/verdict';
-import { MAX_REVERSALS, graceAfter, REVERSAL_WINDOW } from '../reversals';
+import {
+  MAX_REVERSALS,
+  graceAfter,
+  REVERSAL_WINDOW,
+  startedBy,
+} from '../reversals';
 import { Decision, isDown, Note, SleepContext, SleepPeriod } from '../types';
 import { reasonNodesStay } from './reasonNodesStay';
 
@@ -91,7 +96,7 @@ export function planStop(
     reversals: 0,
     // We started it ourselves, for a need that has passed.
     ...(wokenAt !== undefined && { sleptAt: now }),
-    ...((stored?.until ?? Infinity) > now && stored),
+    ...(stored && (stored.until ?? Infinity) > now && startedBy(stored, now)),
     until: verdict.next?.at,
     isOurs: marks !== undefined,
   };
