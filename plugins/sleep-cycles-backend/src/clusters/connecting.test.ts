@@ -80,16 +80,24 @@ const errorOf = (backend, part) =>
     expect((await backend.get('/clusters/dev')).error).toContain(part),
   );
 
-/** A loopback listener that counts its connections. */
-async function listen(onSocket) {
+const closers = [];
+afterEach(() => closers.splice(0).forEach(close => close()));
+
+/** Listens on loopback until the test ends, and keeps its connections. */
+async function serve(server) {
   const sockets = [];
-  const server = createServer(socket => {
-    // One that nothing reads never sees its end, and would keep Jest's worker alive.
-    sockets.push(socket.unref().on('error', () => {}));
-    onSocket?.(socket);
+  server.on('connection', socket => sockets.push(socket.on('error', () => {})));
+  closers.push(() => {
+    server.close();
+    sockets.forEach(socket => socket.destroy());
   });
-  await once(server.unref().listen(0, '127.0.0.1'), 'listening');
-  return { sockets, url: `https://127.0.0.1:${server.address().port}` };
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { sockets, host: `127.0.0.1:${server.address().port}` };
+}
+
+async function listen(onSocket) {
+  const { sockets, host } = await serve(createServer(onSocket));
+  return { sockets, url: `https://${host}` };
 }
 
 describe('credentials', () => {
@@ -234,10 +242,9 @@ describe('a cluster that works in the Kubernetes plugin works here', () => {
       });
       request.pipe(onward.on('error', () => response.destroy()));
     });
-    await once(proxy.unref().listen(0, '127.0.0.1'), 'listening');
     const local = registered({
       authProvider: 'localKubectlProxy',
-      url: `http://127.0.0.1:${proxy.address().port}`,
+      url: `http://${(await serve(proxy)).host}`,
       caFile: undefined,
     });
 
