@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { countBy, range } from 'lodash';
+import { range } from 'lodash';
 import { BackendProcess } from '../rig/BackendProcess';
-import { measureFloor, measureKubectl } from './baselines';
+import { measureKubectl } from './baselines';
 import { Company } from './Company';
+import { measureEdges } from './edges';
 import {
   deploymentOf,
   nameOf,
@@ -11,8 +12,8 @@ import {
   PER_NAMESPACE,
   PER_SYSTEM,
 } from './population';
-import { figure, figureOfLoad, heading, millis, seconds } from './report';
-import { awaitPatches, crossEdge } from './timing';
+import { figure, heading, seconds } from './report';
+import { awaitPatches, mostWrites } from './timing';
 import { measureCatalogChange, measureIdle, measureTakeOver } from './upkeep';
 import { measureViews } from './views';
 import {
@@ -20,8 +21,6 @@ import {
   measureFlood,
   measureWakesInMidSleep,
 } from './wakes';
-
-type Floor = Awaited<ReturnType<typeof measureFloor>>;
 
 /** On the last System, which no press has reached. It comes last, since it changes those workloads. */
 async function measureApplied(
@@ -58,42 +57,6 @@ async function measureApplied(
   ]);
 }
 
-function mostWrites(writes: Array<{ requestURI: string }>): number {
-  return Math.max(...Object.values(countBy(writes, 'requestURI')));
-}
-
-/** Sleeps all and wakes all. Returns the CPU time of both. */
-export async function measureEdges(
-  { rig, count }: Company,
-  backend: BackendProcess,
-  [bare, marked]: Floor[],
-): Promise<number> {
-  let cpu = 0;
-  for (const [step, time] of [
-    ['sleep', '18:00'],
-    ['wake', '08:00'],
-  ] as const) {
-    const { first, last, writes } = await crossEdge(rig, time, count, () =>
-      backend.call('load'),
-    );
-    const against = (floor: Floor) =>
-      `${(last / floor[step]).toFixed(2)} times ${seconds(floor[step])}`;
-    figure(
-      `All to ${step}`,
-      `${seconds(last)}: ${against(bare)} bare, ${against(marked)} with marks`,
-      ['at most 1.25 times bare', last <= 1.25 * bare[step]],
-    );
-    const most = mostWrites(writes);
-    figure(
-      'Its first write, and writes per workload',
-      `${millis(first)} after the edge, at most ${most}`,
-      ['at most 2 s, and 1', first <= 2000 && most === 1],
-    );
-    cpu += await figureOfLoad(`in mid-${step}`, backend);
-  }
-  return cpu;
-}
-
 /** A company with so many workloads. Returns the costs that should grow no faster than the work. */
 export async function benchFleet(count: number, profile?: string) {
   const company = await Company.start(count);
@@ -111,15 +74,11 @@ export async function benchFleet(count: number, profile?: string) {
     seconds(await measureKubectl(rig, count)),
   );
   statuses.start();
-  const floors = [
-    await measureFloor(rig, count),
-    await measureFloor(rig, count, true),
-  ];
-
-  const backend = await company.addReplica({
-    nodeFlags: profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [],
-  });
-  const edges = await measureEdges(company, backend, floors);
+  const { backend, cpu: edges } = await measureEdges(company, () =>
+    company.addReplica({
+      nodeFlags: profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [],
+    }),
+  );
   await measureWakesInMidSleep(company, backend);
   await measureCalmWakes(company, backend);
   const flood = await measureFlood(company, backend);

@@ -1,3 +1,4 @@
+import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { percentile } from './timing';
 
@@ -34,16 +35,23 @@ export function figureOfTimes(
   );
 }
 
-/** Prints a backend's load since it was last asked. Returns its CPU time. */
-export async function figureOfLoad(
+export function figureOfBlock(
   when: string,
-  backend: BackendProcess,
-): Promise<number> {
-  const { delayP99, delayMax, cpu } = await backend.call('load');
+  { delayP99, delayMax, cpu }: Load,
+): void {
   figure(
     `Event loop, ${when}`,
     `longest block ${millis(delayMax)}, p99 ${millis(delayP99)}; CPU ${seconds(cpu)}`,
     ['longest at most 100 ms', delayMax <= 100],
   );
-  return cpu;
+}
+
+/** Prints a backend's load since it was last asked. Returns its CPU time. */
+export async function figureOfLoad(
+  when: string,
+  backend: BackendProcess,
+): Promise<number> {
+  const load = await backend.call('load');
+  figureOfBlock(when, load);
+  return load.cpu;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { range } from 'lodash';
+import { countBy, range } from 'lodash';
 import { AuditedRequest } from 'sleep-cycles-sandbox';
 import { Rig } from '../rig/Rig';
 
@@ -10,6 +10,10 @@ export const receivedAt = ({ requestReceivedTimestamp }: AuditedRequest) =>
   Date.parse(requestReceivedTimestamp);
 export const isWrite = ({ verb }: AuditedRequest) =>
   !['get', 'list', 'watch'].includes(verb);
+
+/** To any one object. */
+export const mostWrites = (writes: AuditedRequest[]) =>
+  Math.max(...Object.values(countBy(writes, 'requestURI')));
 
 export function percentile(values: number[], rank: number): number {
   return values.toSorted((a, b) => a - b)[

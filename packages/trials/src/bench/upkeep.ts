@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { clamp, mapValues, minBy, range } from 'lodash';
-import type { Commands } from '../rig/backendMain';
+import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
 import { componentOf, nameOf, pathOf, SELECTOR } from './population';
@@ -13,8 +13,6 @@ const REFRESH = 15_000;
 // It is found by a selector.
 const CHANGED = 15;
 const CHANGE_ROUNDS = 5;
-
-type Load = ReturnType<Commands['load']>;
 
 /** Returns the CPU time of a minute in which nothing changes. */
 export async function measureIdle(

@@ -45,6 +45,7 @@ const commands = {
   },
 };
 export type Commands = typeof commands;
+export type Load = ReturnType<Commands['load']>;
 
 process.on('message', async ([name, argument]: [keyof Commands, never]) =>
   process.send!({ answers: name, result: await commands[name](argument) }),

@@ -1,6 +1,6 @@
 import { Target } from 'backstage-plugin-sleep-cycles-common';
 import { MINUTE, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
-import { pickBy } from 'lodash';
+import { isEmpty, pickBy } from 'lodash';
 import { Failure, FailureLookup, Report } from '../tasks/types';
 
 /** Something that is still in the plan after an attempt: it failed, or it is only a dry run or a report. */
@@ -32,8 +32,12 @@ export class RetryState {
     this.#entries = { ...stored?.entries };
   }
 
-  readonly failureOf: FailureLookup = (type, target) =>
-    this.#entries[keyOf({ type, target })]?.failure;
+  /** It is asked about every sleeper, and mostly nothing has failed. */
+  get failureOf(): FailureLookup {
+    return isEmpty(this.#entries)
+      ? () => undefined
+      : (type, target) => this.#entries[keyOf({ type, target })]?.failure;
+  }
 
   get stored(): StoredRetryState {
     return { entries: this.#entries };

@@ -30,9 +30,10 @@ export function ownersOf(
   const before = byWorkload.get(workload);
   if (before && before.namespace === namespace) return before;
 
-  const finders = findersOfWorkload(subject, namespace, context);
+  // A list that was built by pushing has room for 17, and a copy only for what it holds.
+  const finders = findersOfWorkload(subject, namespace, context).slice();
   const ownership = {
-    entities: strongestOf(finders, namespace),
+    entities: strongestOf(finders, namespace).slice(),
     isOptedInByLabel: isOptedInByLabel(subject, namespace, config),
     outOfScope: outOfScope(
       workload.isExcluded ? { ...subject, isExcluded: true } : subject,
