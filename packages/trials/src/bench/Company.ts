@@ -3,7 +3,7 @@ import { Entity, stringifyEntityRef } from '@backstage/catalog-model';
 import getPort from 'get-port';
 import { chunk, isMatch } from 'lodash';
 import { eventually, Postgres } from 'sleep-cycles-sandbox';
-import { BackendProcess, CALLERS } from '../rig/BackendProcess';
+import { BackendProcess, Caller, CALLERS } from '../rig/BackendProcess';
 import { connected, Rig } from '../rig/Rig';
 import { fillTables } from './fillTables';
 import { entitiesOf, populate, SETTINGS } from './population';
@@ -57,6 +57,14 @@ export class Company {
     );
     await connected(backend);
     return backend;
+  }
+
+  /** A user in a few teams, from whom the permission policy hides the other teams' entities. */
+  async signIn(): Promise<Caller> {
+    const { backstageIdentity } = await this.catalog.request<{
+      backstageIdentity: Caller;
+    }>('GET', '/../auth/guest/refresh');
+    return backstageIdentity;
   }
 
   /** Resolves once the catalog serves the change. */

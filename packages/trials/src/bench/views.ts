@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { range } from 'lodash';
-import { BackendProcess } from '../rig/BackendProcess';
+import { BackendProcess, Caller, GUEST_TEAMS } from '../rig/BackendProcess';
 import { Company } from './Company';
-import { entityPath } from './population';
+import { entityPath, PER_SYSTEM, SYSTEMS_PER_TEAM } from './population';
 import { figure, figureOfLoad, figureOfTimes, millis } from './report';
 import { spread, timed } from './timing';
 
@@ -20,34 +20,46 @@ const LISTS = [
 ];
 
 /** Requests are spaced out, so that the cluster changes between any two of them. */
-export async function measureViews(
-  { rig, count }: Company,
+async function measureRequests(
   backend: BackendProcess,
+  entities: number,
+  [who, caller]: [string, Caller?],
 ): Promise<void> {
   const timesOf = async (paths: string[], pause: number) => {
     const times = [];
     for (const path of paths) {
-      times.push(await timed(() => backend.request('GET', path)));
+      times.push(
+        await timed(() => backend.request('GET', path, undefined, caller)),
+      );
       await delay(pause);
     }
     return times;
   };
-  const more = rig.sandbox.followAudit();
-  await backend.call('load');
   figureOfTimes(
-    "An entity's tab",
-    await timesOf(spread(TABS, 0, count).map(entityPath), 60),
+    `An entity's tab, for ${who}`,
+    await timesOf(spread(TABS, 0, entities).map(entityPath), 60),
     50,
   );
-  const [first, ...later] = await timesOf(
-    range(PAGES + 1).map(page => `/fleet?list=${LISTS[page % LISTS.length]}`),
+  const pages = await timesOf(
+    range(PAGES).map(page => `/fleet?list=${LISTS[page % LISTS.length]}`),
     400,
   );
-  figure('GET /fleet, after a quiet while', millis(first), [
-    'at most 150 ms',
-    first <= 150,
+  figureOfTimes(`GET /fleet, each list, for ${who}`, pages, 150);
+  figure('The first of those', millis(pages[0]));
+}
+
+export async function measureViews(
+  company: Company,
+  backend: BackendProcess,
+): Promise<void> {
+  const more = company.rig.sandbox.followAudit();
+  const user = await company.signIn();
+  await backend.call('load');
+  await measureRequests(backend, company.count, ['a service']);
+  await measureRequests(backend, GUEST_TEAMS * SYSTEMS_PER_TEAM * PER_SYSTEM, [
+    'a user',
+    user,
   ]);
-  figureOfTimes('GET /fleet, each list in turn', later, 150);
   await figureOfLoad('during those', backend);
   // The sleep task lists the pods of what is slow to start or stop.
   const { length } = (await more()).filter(

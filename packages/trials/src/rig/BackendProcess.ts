@@ -15,15 +15,27 @@ export interface BackendOptions {
   sleepCycles?: object;
   /** Backstage's `aws` section. With it, the AWS module is installed. */
   aws?: object;
-  /** With it, the process serves the real catalog, and trusts the plugin's backend at this address. */
+  /** With it, the process serves the real catalog, sign-in and permissions, and trusts the plugin's backend at this address. */
   catalogFor?: string;
   port?: number;
   clock: { offset: number };
   nodeFlags?: string[];
 }
 
+/** A service by its subject, or a user who has signed in. */
+export type Caller = string | { token: string };
+
 /** The subjects of the service tokens. The first is the admin. */
 export const CALLERS = ['trial', ...range(50).map(index => `caller-${index}`)];
+
+export const GUEST_TEAMS = 5;
+const GUEST = {
+  ownershipEntityRefs: range(GUEST_TEAMS).map(
+    index => `group:default/team-${index}`,
+  ),
+  // It listens on loopback only.
+  dangerouslyAllowOutsideDevelopment: true,
+};
 
 const tokenOf = (caller: string) => `the-token-of-the-${caller}`;
 
@@ -71,11 +83,19 @@ export class BackendProcess {
         },
       },
       aws: this.options.aws,
+      ...(catalogFor && {
+        app: { baseUrl: 'http://127.0.0.1' },
+        auth: { providers: { guest: GUEST } },
+      }),
+      permission: { enabled: true },
       discovery: {
         endpoints: [
           catalogFor
             ? { target: catalogFor, plugins: ['sleep-cycles'] }
-            : { target: catalogUrl, plugins: ['catalog'] },
+            : {
+                target: catalogUrl.replace(/catalog$/, '{{pluginId}}'),
+                plugins: ['catalog', 'auth', 'permission'],
+              },
         ],
       },
       // Processing every entity again and again would take one of the two cores.
@@ -144,12 +164,12 @@ export class BackendProcess {
     method: string,
     path: string,
     body?: object,
-    caller = CALLERS[0],
+    caller: Caller = CALLERS[0],
   ): Promise<T> {
     const response = await fetch(this.url + path, {
       method,
       headers: {
-        authorization: `Bearer ${tokenOf(caller)}`,
+        authorization: `Bearer ${typeof caller === 'string' ? tokenOf(caller) : caller.token}`,
         ...(body && { 'content-type': 'application/json' }),
       },
       body: body && JSON.stringify(body),

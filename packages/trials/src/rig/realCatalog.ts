@@ -13,6 +13,7 @@ import {
   EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
 import { merge } from 'lodash';
+import ownersOnly from './ownersOnly';
 
 const LOCATION = 'url:http://127.0.0.1/catalog-info.yaml';
 const annotations = {
@@ -50,5 +51,5 @@ const providerModule = createBackendModule({
 });
 
 export default createBackendFeatureLoader({
-  loader: () => [catalogPlugin, providerModule],
+  loader: () => [catalogPlugin, providerModule, ownersOnly],
 });

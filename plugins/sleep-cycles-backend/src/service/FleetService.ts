@@ -10,7 +10,7 @@ import {
   SleepCyclesConfig,
   toTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, map, mapValues, memoize, sortBy, sumBy, uniq } from 'lodash';
+import { compact, mapValues, memoize, sortBy, sumBy, uniq } from 'lodash';
 import { Clock } from '../clock';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
@@ -27,7 +27,8 @@ import {
 } from './Authorizer';
 import { ClusterLists, fleetListsOf } from './fleetListsOf';
 import { findClusterConfig } from './findPlace';
-import { Recent, RecentResults } from './RecentResults';
+import { FleetVisibility } from './FleetVisibility';
+import { RecentResults } from './RecentResults';
 import { SavingsService } from './SavingsService';
 import { Visibility } from './Visibility';
 
@@ -55,12 +56,14 @@ function statusOf({ namespace = '' }: FleetRow, view: ClusterView) {
 export class FleetService {
   readonly #lists: RecentResults<ClusterLists>;
   readonly #savings: RecentResults<Awaited<ReturnType<typeof sumFleetSavings>>>;
+  readonly #visibility: FleetVisibility;
   /** Of each list, for as long as that is served. */
   readonly #owners = new WeakMap<FleetRow[], string[]>();
 
   constructor(private readonly options: FleetServiceOptions) {
     this.#lists = new RecentResults(options.clock);
     this.#savings = new RecentResults(options.clock);
+    this.#visibility = new FleetVisibility(options);
   }
 
   async overview(
@@ -74,7 +77,7 @@ export class FleetService {
     }: FleetQuery,
     credentials: CallerCredentials,
   ): Promise<Fleet> {
-    const { authorizer, clock, config, engines, policies, stores, visibility } =
+    const { authorizer, clock, config, engines, policies, stores } =
       this.options;
     await authorizer.require(credentials, clusterReadPermission);
     const cluster =
@@ -83,43 +86,34 @@ export class FleetService {
     const views = await Promise.all(engines.map(ClusterView.of));
     const isLarge =
       sumBy(views, ({ snapshot }) => snapshot.sleepers.length) > LARGE_FLEET;
-    const get = async <T>(
-      recent: RecentResults<T>,
-      key: unknown,
-      work: () => Promise<T>,
-    ): Promise<Recent<T>> =>
-      isLarge
-        ? recent.get(JSON.stringify(key), work)
-        : { at: now, value: await work() };
+    const access = await this.#visibility.accessOf(credentials, isLarge);
 
     const owner = filter.owner?.toLowerCase();
     const period = {
-      ...(await this.options.savings.visible(
-        { from: firstDayOf(days, now), to: firstDayOf(1, now), cluster },
-        credentials,
-      )),
+      ...(await access.narrow({
+        from: firstDayOf(days, now),
+        to: firstDayOf(1, now),
+        cluster,
+      })),
       owner,
     };
     const [listed, { value: saved }, overrides] = await Promise.all([
-      get(
-        this.#lists,
+      this.#lists.get(
         // What a cluster showed before it was lost is no longer known to be so.
         [cluster, views.map(view => Boolean(view.cluster.outage))],
         () => fleetListsOf(views, cluster, this.options),
+        isLarge,
       ),
-      get(this.#savings, [period, measure], () =>
-        sumFleetSavings(stores.savings, period, measure, config),
+      this.#savings.get(
+        [period, measure],
+        () => sumFleetSavings(stores.savings, period, measure, config),
+        isLarge,
       ),
       this.#overrideRows(cluster, now),
     ]);
     const all = { ...listed.value, overrides };
+    const visibleOf = await access.filterFor(Object.values(all));
 
-    const readable = (await visibility.isUnrestricted(credentials))
-      ? undefined
-      : await visibility.filter(
-          compact(Object.values(all).flatMap(rows => map(rows, 'entityRef'))),
-          credentials,
-        );
     const viewOf = (name?: string) =>
       views.find(view => view.cluster.name === name);
     const ownersOfEntity = memoize((ref: string) =>
@@ -142,10 +136,7 @@ export class FleetService {
 
     const owners = new Set(saved.owners);
     const shownOf = (rows: FleetRow[]) => {
-      // What no entity steers is the cluster's, and so visible with it.
-      const visible = readable
-        ? rows.filter(({ entityRef }) => !entityRef || readable.has(entityRef))
-        : rows;
+      const visible = visibleOf(rows);
       entryOf(this.#owners, visible, () =>
         uniq(visible.flatMap(ownersOf)),
       ).forEach(name => owners.add(name));

@@ -30,7 +30,14 @@ export class RecentResults<T> {
 
   constructor(private readonly clock: Clock) {}
 
-  async get(key: string, work: () => Promise<T>): Promise<Recent<T>> {
+  /** @param mayBeOld - If false, the work is done afresh and nothing is kept. */
+  async get(
+    keyParts: unknown,
+    work: () => Promise<T>,
+    mayBeOld = true,
+  ): Promise<Recent<T>> {
+    if (!mayBeOld) return { at: this.clock.now(), value: await work() };
+    const key = JSON.stringify(keyParts);
     const known = this.#results.get(key);
     const age = this.clock.now() - (known?.at ?? -Infinity);
     if (known && inRange(age, RENEWED_AFTER)) return known;

@@ -8,9 +8,9 @@ import {
   PolicyDecision,
 } from '@backstage/plugin-permission-common';
 import { entityReadPermission } from 'backstage-plugin-sleep-cycles-common';
-import { chunk, compact, max } from 'lodash';
+import { chunk, compact, max, omit } from 'lodash';
 import pLimit from 'p-limit';
-import { CallerCredentials } from './Authorizer';
+import { CallerCredentials, refOf } from './Authorizer';
 
 const permission = entityReadPermission;
 // Backstage's permission routes refuse a body of more than 100 kB.
@@ -42,11 +42,24 @@ export class Visibility {
 
   /** Whether no condition keeps any entity from the caller. */
   async isUnrestricted(credentials: CallerCredentials): Promise<boolean> {
+    return (await this.restrictionOf(credentials)) === undefined;
+  }
+
+  /** A text that differs for each caller, and with the conditions that the policy sets them. Nothing, if it sets none. */
+  async restrictionOf(
+    credentials: CallerCredentials,
+  ): Promise<string | undefined> {
     const decisions = await this.permissions.authorizeConditional(
       [{ permission }, { permission: catalogEntityReadPermission }],
       { credentials },
     );
-    return decisions.every(({ result }) => result === AuthorizeResult.ALLOW);
+    return decisions.every(({ result }) => result === AuthorizeResult.ALLOW)
+      ? undefined
+      : JSON.stringify([
+          refOf(credentials),
+          // Backstage leaves the id of the request in its answer.
+          decisions.map(decision => omit(decision, 'id')),
+        ]);
   }
 
   async filter(

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import { coreServices } from '@backstage/backend-plugin-api';
 import { eventually } from 'sleep-cycles-sandbox';
+import { range } from 'lodash';
 import { component, entity } from '../__testUtils__/entities';
 import {
   addSizedWorkload,
@@ -65,6 +67,59 @@ describe('the fleet', () => {
       await names('offset=1'),
       await names('owner=group:default/other&cluster=dev'),
     ]).toEqual([['big', 'small'], ['theirs'], ['theirs']]);
+  });
+
+  it("of over 500 workloads keeps a viewer's access for 45 seconds, but not across viewers or a change of policy", async () => {
+    const ids = ['ours', 'theirs', 'new'];
+    await Promise.all([
+      ...['ours', 'theirs'].map(id => addSizedWorkload(world, id, 1)),
+      ...range(500).map(index =>
+        world.admin.post(
+          `/apis/apps/v1/namespaces/${world.namespace}/deployments`,
+          world.describeWorkload(`parked-${index}`, { replicas: 0 }).manifest,
+        ),
+      ),
+    ]);
+    const policy = { conditions: 'first', hidden: ['theirs'], asked: [] };
+    const permissions = {
+      authorizeConditional: async queries =>
+        queries.map(() => ({
+          id: randomUUID(),
+          result: 'CONDITIONAL',
+          conditions: policy.conditions,
+        })),
+      authorize: async requests =>
+        requests.map(({ resourceRef = '' }) => {
+          const name = resourceRef.split('/')[1];
+          if (name) policy.asked.push(name);
+          return { result: policy.hidden.includes(name) ? 'DENY' : 'ALLOW' };
+        }),
+    };
+    const backend = await world.startBackend({
+      entities: ids.map(id => component(id)),
+      features: [provide(coreServices.permissions, permissions)],
+    });
+    await backend.tick();
+    const seen = async (as, list = 'unscheduled') => {
+      const { body } = await backend.request('GET', `/fleet?list=${list}`, {
+        as,
+      });
+      return body.rows.map(({ entityRef }) => entityRef.split('/')[1]).sort();
+    };
+    const [jane, john] = ['user:default/jane', 'user:default/john'];
+    expect(await seen(jane)).toEqual(['ours']);
+
+    await backend.override('new', { state: 'awake', for: '1h' });
+    Object.assign(policy, { hidden: ['ours'], asked: [] });
+    expect(await seen(jane, 'overrides')).toEqual(['new']);
+    expect(await seen(jane)).toEqual(['ours']);
+    expect(policy.asked).toEqual(['new']);
+    expect(await seen(john)).toEqual(['theirs']);
+    backend.travel('45s');
+    expect(await seen(jane)).toEqual(['theirs']);
+
+    Object.assign(policy, { conditions: 'second', hidden: ['ours', 'theirs'] });
+    expect(await seen(jane)).toEqual([]);
   });
 
   it('lists what can never sleep, and each broken annotation once, under the entity that has it', async () => {
