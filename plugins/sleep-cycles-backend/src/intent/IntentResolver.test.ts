@@ -33,8 +33,9 @@ function sleeperAt(place) {
     labels: { 'backstage.io/kubernetes-id': name },
   };
   return {
-    place,
+    id: place,
     namespace,
+    isFoundBy: entities => entities.findersOf(labelled, 'dev').length > 0,
     finders: ({ policy }) => policy.findersOf(labelled, 'dev'),
     ownership: context => ({
       entities: entitiesOf([labelled], undefined, context),
@@ -69,7 +70,7 @@ function awakeOf(places, overrides, { entities = CHAIN, now = NOON } = {}) {
   );
   return sleepers
     .filter(sleeper => intents.intentOf(sleeper).verdict.state === 'awake')
-    .map(({ place }) => place);
+    .map(({ id }) => id);
 }
 
 describe('an override', () => {

@@ -8,7 +8,7 @@ import { once } from 'lodash';
 import { groupByKey } from '../groupByKey';
 import { Related, relatedScopes } from './relatedScopes';
 import { EntityScope, ScopeIndex, Where } from './ScopeIndex';
-import { Side } from './ScopeLayout';
+import { Side } from './PlaceGraph';
 import { IntentContext, Inventory, Ownable, SleeperIntent } from './types';
 import { holdFinder, useKeyOf } from './use';
 import { Intent, Verdict, verdictOf } from './verdict';

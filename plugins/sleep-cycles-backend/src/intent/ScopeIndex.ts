@@ -2,8 +2,11 @@ import {
   annotationContextOf,
   ClusterConfig,
   EntityRecord,
+  entryOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { Place, ScopeLayout, Side } from './ScopeLayout';
+import { Side } from './PlaceGraph';
+import { Place } from './Places';
+import { ScopeLayout } from './ScopeLayout';
 import { CatalogContext, Inventory, Ownable, Ownership } from './types';
 
 /** One entity in one namespace. With no namespace: its sleepers that have none, or an entity with nothing here. */
@@ -23,7 +26,7 @@ const indexes = new WeakMap<Inventory, ScopeIndex<Ownable>>();
 /** A cluster's sleepers by scope, and which scope needs which. */
 export class ScopeIndex<S extends Ownable> {
   readonly #layout: ScopeLayout;
-  readonly #scopes = new Map<Place, EntityScope<S>>();
+  readonly #scopes = new Map<string, EntityScope<S>>();
   readonly #ownerships = new Map<Ownable, Ownership>();
 
   /** Every tab needs it, so it is kept until the cluster or the catalog changes. */
@@ -44,19 +47,17 @@ export class ScopeIndex<S extends Ownable> {
     this.#layout = ScopeLayout.of(inventory, context);
   }
 
-  /** Whether another has the same scopes, at the same positions in its inventory. */
-  isLaidOutAs(other: ScopeIndex<S>): boolean {
-    return this.#layout === other.#layout;
-  }
-
-  /** Every entity that matches a sleeper here. */
-  get entityRefs(): string[] {
-    return this.#layout.entityRefs;
+  /** The sleepers that may differ from those of another index, by id, and the places that have other dependants. */
+  changeFrom(other: ScopeIndex<S>): { ids: string[]; places: Place[] } {
+    return {
+      ids: [...this.#layout.idsChangedFrom(other.#layout)],
+      places: this.#layout.graph.changeFrom(other.#layout.graph),
+    };
   }
 
   /** The scopes in which an entity matches a sleeper. */
   scopesOf(entityRef: string): EntityScope<S>[] {
-    return this.#layout.placesOf(entityRef).map(this.#scopeAt);
+    return this.#layout.places.of(entityRef).map(this.#scopeAt);
   }
 
   /** All that an entity matches, whether or not it owns them. */
@@ -65,7 +66,11 @@ export class ScopeIndex<S extends Ownable> {
   }
 
   sleepersIn(namespace: string): S[] {
-    return this.#sleepersAt(this.#layout.positionsIn(namespace));
+    return this.#layout.sleepersIn(namespace) as S[];
+  }
+
+  sleeperWith(id: string): S | undefined {
+    return this.#layout.sleeperWith(id) as S | undefined;
   }
 
   ownershipOf(sleeper: Ownable): Ownership {
@@ -103,28 +108,19 @@ export class ScopeIndex<S extends Ownable> {
   /** The scopes of this cluster that some scopes need, or are needed by, followed to their ends. */
   walk(side: Side, scopes: EntityScope<S>[]): EntityScope<S>[] {
     const keys = scopes.map(({ key }) => key);
-    return this.#layout.walk(side, keys).map(this.#scopeAt);
+    return this.#layout.graph.walk(side, keys).map(this.#scopeAt);
   }
 
   scope(entityRef: string, namespace?: string): EntityScope<S> {
-    return this.#scopeAt(this.#layout.place(entityRef, namespace));
+    return this.#scopeAt(this.#layout.places.at(entityRef, namespace));
   }
 
-  readonly #scopeAt = (place: Place): EntityScope<S> => {
-    if (!this.#scopes.has(place)) {
-      const { key, entityRef, namespace, positions } = place;
-      this.#scopes.set(place, {
-        key,
-        cluster: this.context.config.name,
-        entityRef,
-        namespace,
-        sleepers: this.#sleepersAt(positions),
-      });
-    }
-    return this.#scopes.get(place)!;
-  };
-
-  #sleepersAt(positions: number[]): S[] {
-    return positions.map(position => this.inventory.sleepers[position]);
-  }
+  readonly #scopeAt = ({ key, entityRef, namespace, ids }: Place) =>
+    entryOf(this.#scopes, key, () => ({
+      key,
+      cluster: this.context.config.name,
+      entityRef,
+      namespace,
+      sleepers: ids.map(id => this.sleeperWith(id)!),
+    }));
 }

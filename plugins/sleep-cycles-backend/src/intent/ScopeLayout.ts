@@ -1,59 +1,44 @@
 import {
   ClusterConfig,
-  Dependencies,
   environmentOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { memoize, once } from 'lodash';
+import { compact, flatten, map } from 'lodash';
 import { groupByKey } from '../groupByKey';
 import { mapYielding } from '../mapYielding';
+import { PlaceGraph } from './PlaceGraph';
+import { keyOf, Place, Places } from './Places';
 import { CatalogContext, IntentContext, Inventory, Ownable } from './types';
 
-/** One entity in one namespace, with its sleepers by their positions in the inventory. */
-export interface Place {
-  key: string;
-  entityRef: string;
-  namespace?: string;
-  positions: number[];
+/** Where sleepers are in an inventory. */
+interface Positions {
+  byId: Map<string, number>;
+  byNamespace?: Map<string, number[]>;
 }
 
-export type Side = 'dependencies' | 'dependants';
+// After more, the owners of all sleepers are found in advance.
+const FEW_EDITS = 200;
 
-/** In place of a namespace, for the scope that stands for an entity on other clusters. */
-export const ELSEWHERE = '*';
+const latest = new WeakMap<ClusterConfig, ScopeLayout>();
 
-const keyOf = (entityRef: string, namespace = '') =>
-  `${entityRef} ${namespace}`;
-
-/** All that the layout takes from a sleeper. */
-function signatureOf(
-  sleeper: Ownable,
-  inventory: Inventory,
-  context: CatalogContext,
-): string {
-  const { namespace = '' } = sleeper;
-  const { entities } = sleeper.ownership(context);
-  return [
-    namespace,
-    environmentOf(inventory.namespace(namespace), context.config)?.name,
-    ...sleeper
-      .finders(context)
-      .flatMap(({ record }) => [record.ref, entities.includes(record)]),
-  ].join(' ');
-}
-
-const layouts = new WeakMap<ClusterConfig, ScopeLayout>();
-
-/** Which scopes a cluster has, and which needs which. Counts, readiness and hours change all the time, and leave this as it is. */
+/**
+ * Which scopes a cluster has, and which needs which. It is made from the last one, and shares with it what has
+ * not changed. Counts, readiness and hours change all the time, and leave the places and the graph as they are.
+ */
 export class ScopeLayout {
-  readonly #byKey = new Map<string, Place>();
-  readonly #byEntity = new Map<string, Place[]>();
-  readonly #signatures: string[];
+  readonly places: Places;
+  readonly graph: PlaceGraph;
+  readonly #positions: Positions;
+  /** By id, all that the places take from a sleeper. */
+  readonly #signatures: Map<string, string>;
 
-  static of(inventory: Inventory, context: CatalogContext): ScopeLayout {
-    const known = layouts.get(context.config);
-    if (!known || !known.#moveTo(inventory, context))
-      layouts.set(context.config, new ScopeLayout(inventory, context));
-    return layouts.get(context.config)!;
+  static of(
+    inventory: Inventory,
+    { config, policy }: CatalogContext,
+  ): ScopeLayout {
+    const last = latest.get(config);
+    if (last?.inventory !== inventory || last.context.policy !== policy)
+      latest.set(config, new ScopeLayout(inventory, { config, policy }, last));
+    return latest.get(config)!;
   }
 
   /** Finds in slices the owners that `of` is about to ask for. For thousands of sleepers, that would block for long. */
@@ -70,177 +55,159 @@ export class ScopeLayout {
         config: peer.config,
         policy,
       });
-    const context = { config, policy };
-    const findOwners = (sleepers: Ownable[]) =>
-      mapYielding(sleepers, sleeper => sleeper.ownership(context), {
-        keepsPace: true,
-      });
-    const known = layouts.get(context.config);
-    if (known) {
-      const old = known.inventory.sleepers;
-      await findOwners(
-        inventory.sleepers.filter((sleeper, at) => sleeper !== old[at]),
-      );
-      if (known.#moveTo(inventory, context)) return;
-    }
-    await findOwners(inventory.sleepers);
+    const last = latest.get(config);
+    const edits = last && policy.changeFrom(last.context.policy).refs.size;
+    await mapYielding(
+      last && edits! <= FEW_EDITS
+        ? last.#lacking(inventory)
+        : inventory.sleepers,
+      sleeper => sleeper.ownership({ config, policy }),
+      { keepsPace: true },
+    );
   }
 
   private constructor(
-    private inventory: Inventory,
-    private context: CatalogContext,
+    private readonly inventory: Inventory,
+    private readonly context: CatalogContext,
+    last?: ScopeLayout,
   ) {
-    this.#signatures = inventory.sleepers.map((sleeper, position) => {
-      for (const { record } of sleeper.finders(context)) {
-        const place = this.place(record.ref, sleeper.namespace);
-        if (place.positions.length) {
-          place.positions.push(position);
-          continue;
-        }
-        // A first `push` would reserve room for 17.
-        place.positions = [position];
-        if (!this.#byEntity.get(record.ref)?.push(place))
-          this.#byEntity.set(record.ref, [place]);
-      }
-      return signatureOf(sleeper, inventory, context);
-    });
+    const { sleepers } = inventory;
+    const old = last?.inventory.sleepers;
+    const isInOrder =
+      old?.length === sleepers.length &&
+      sleepers.every((one, at) => one === old[at] || one.id === old[at].id);
+    this.#positions = isInOrder
+      ? last!.#positions
+      : { byId: new Map(sleepers.map(({ id }, position) => [id, position])) };
+
+    const before = last ? last.#signatures : new Map<string, string>();
+    const moved = new Map<string, string | undefined>();
+    for (const id of last ? this.#mayHaveMoved(last) : map(sleepers, 'id')) {
+      const signature = this.#signatureOf(id);
+      if (signature !== before.get(id)) moved.set(id, signature);
+    }
+    this.#signatures = moved.size ? new Map(before) : before;
+    for (const [id, signature] of moved) {
+      if (signature === undefined) this.#signatures.delete(id);
+      else this.#signatures.set(id, signature);
+    }
+
+    this.places = this.#placesAfter(new Set(moved.keys()), last);
+    this.graph =
+      last?.places === this.places &&
+      !context.policy.changeFrom(last.context.policy).movesDependencies
+        ? last.graph
+        : new PlaceGraph(this.places, context.policy);
   }
 
-  get entityRefs(): string[] {
-    return [...this.#byEntity.keys()];
+  sleeperWith(id: string): Ownable | undefined {
+    const position = this.#positions.byId.get(id);
+    return position === undefined
+      ? undefined
+      : this.inventory.sleepers[position];
   }
 
-  /** Where an entity matches a sleeper. */
-  placesOf(entityRef: string): Place[] {
-    return this.#byEntity.get(entityRef) ?? [];
-  }
-
-  positionsIn(namespace: string): number[] {
-    return this.#byNamespace().get(namespace) ?? [];
-  }
-
-  place(entityRef: string, namespace?: string): Place {
-    const key = keyOf(entityRef, namespace);
-    if (!this.#byKey.has(key))
-      this.#byKey.set(key, { key, entityRef, namespace, positions: [] });
-    return this.#byKey.get(key)!;
-  }
-
-  /** The places that some need, or are needed by, followed to their ends. */
-  walk(side: Side, keys: string[]): Place[] {
-    const graph = this.#graph();
-    const found =
-      side === 'dependencies' ? graph.ofAny(keys) : graph.dependantsOfAny(keys);
-    return Array.from(found, key => this.#byKey.get(key)!);
-  }
-
-  /** Returns false, and stays as it is, if they need another layout. */
-  #moveTo(inventory: Inventory, context: CatalogContext): boolean {
-    if (!this.#fits(inventory, context)) return false;
-    [this.inventory, this.context] = [inventory, context];
-    return true;
-  }
-
-  #fits(inventory: Inventory, context: CatalogContext): boolean {
-    const known = this.inventory.sleepers;
-    const change =
-      context.policy === this.context.policy
-        ? undefined
-        : context.policy.changeFrom(this.context.policy);
-    if (!change && inventory.sleepers === known) return true;
-    if (change?.movesDependencies || inventory.sleepers.length !== known.length)
-      return false;
-    const matchedBefore = new Set(
-      [...(change?.refs ?? [])]
-        .flatMap(ref => this.placesOf(ref))
-        .flatMap(({ positions }) => positions),
-    );
-    const isUntouched = (sleeper: Ownable, position: number) =>
-      !matchedBefore.has(position) &&
-      !(
-        change?.newFinders &&
-        sleeper.isFoundBy(change.newFinders, context.config)
-      );
-    return inventory.sleepers.every(
-      (sleeper, position) =>
-        (sleeper === known[position] &&
-          (!change || isUntouched(sleeper, position))) ||
-        signatureOf(sleeper, inventory, context) === this.#signatures[position],
-    );
-  }
-
-  readonly #byNamespace = once(() => {
+  sleepersIn(namespace: string): Ownable[] {
     const { sleepers } = this.inventory;
-    return groupByKey(
+    this.#positions.byNamespace ??= groupByKey(
       [...sleepers.keys()],
       position => sleepers[position].namespace ?? '',
     );
-  });
-
-  readonly #graph = once(() => {
-    const { policy } = this.context;
-    const places = new Set(
-      policy.records
-        .filter(({ dependsOn }) => dependsOn)
-        .flatMap(({ ref }) => this.#byEntity.get(ref) ?? this.place(ref)),
-    );
-    const edges = [];
-    // A set also visits what is added while it is walked.
-    for (const { key, entityRef, namespace } of places) {
-      const { dependsOn = [] } = policy.record(entityRef) ?? {};
-      // An entity's own cloud resources are in no environment, so only its workloads say which they need.
-      const isBesideWorkloads =
-        !namespace && this.placesOf(entityRef).some(place => place.namespace);
-      const needed = dependsOn.flatMap(ref =>
-        isBesideWorkloads
-          ? this.placesOf(ref).filter(place => !place.namespace)
-          : this.#needed(ref, namespace),
-      );
-      needed.forEach(place => places.add(place));
-      const shared = dependsOn
-        .filter(ref => policy.sharedRefs.has(ref))
-        .map(ref => this.place(ref, ELSEWHERE));
-      edges.push({
-        ref: key,
-        dependsOn: [...needed, ...shared].map(place => place.key),
-      });
-    }
-    return new Dependencies(edges);
-  });
-
-  /** A dependant needs its dependency in its own namespace. If it is not there, it needs it outside its own environment. */
-  #needed(dependency: string, namespace?: string): Place[] {
-    if (!this.#byEntity.has(dependency)) {
-      // An entity with nothing here passes the dependant's namespace on to its own dependencies.
-      const passesOn = this.context.policy.record(dependency)?.dependsOn;
-      return [this.place(dependency, passesOn && namespace)];
-    }
-    const beside = namespace && this.#byKey.get(keyOf(dependency, namespace));
-    if (!beside || !this.#ownsAny(beside))
-      return this.#outside(dependency, this.#environmentOf(namespace));
-    const resources = this.#byKey.get(keyOf(dependency));
-    return resources?.positions.length ? [beside, resources] : [beside];
+    const positions = this.#positions.byNamespace.get(namespace) ?? [];
+    return positions.map(position => sleepers[position]);
   }
 
-  readonly #outside = memoize(
-    (entityRef: string, environment?: string) =>
-      this.placesOf(entityRef).filter(
-        ({ namespace }) =>
-          !environment || this.#environmentOf(namespace) !== environment,
-      ),
-    keyOf,
-  );
+  /** The ids of the sleepers that have been added, changed or removed, or that an edited entity matches in either layout. */
+  idsChangedFrom(other: ScopeLayout): Set<string> {
+    return new Set([
+      ...this.#idsTouchedIn(other),
+      ...this.#idsOfEdited(other.context),
+    ]);
+  }
+
+  #mayHaveMoved(last: ScopeLayout): Set<string> {
+    const { config, policy } = this.context;
+    const { newFinders } = policy.changeFrom(last.context.policy);
+    const found = newFinders
+      ? this.inventory.sleepers.filter(one => one.isFoundBy(newFinders, config))
+      : [];
+    return new Set([...this.#idsTouchedIn(last), ...map(found, 'id')]);
+  }
+
+  #idsTouchedIn(other: ScopeLayout): string[] {
+    return [
+      ...map(other.#lacking(this.inventory), 'id'),
+      ...map(this.#lacking(other.inventory), 'id'),
+      ...other.#idsOfEdited(this.context),
+    ];
+  }
+
+  /** The sleepers of another inventory that are not in this one as they are. */
+  #lacking({ sleepers }: Inventory): Ownable[] {
+    const own = this.inventory.sleepers;
+    if (sleepers === own) return [];
+    return sleepers.filter(
+      (one, at) => one !== own[at] && one !== this.sleeperWith(one.id),
+    );
+  }
+
+  #idsOfEdited({ policy }: CatalogContext): string[] {
+    const { refs } = policy.changeFrom(this.context.policy);
+    return [...refs].flatMap(ref => flatten(map(this.places.of(ref), 'ids')));
+  }
+
+  #signatureOf(id: string): string | undefined {
+    const sleeper = this.sleeperWith(id);
+    if (!sleeper) return undefined;
+    const { entities } = sleeper.ownership(this.context);
+    return [
+      sleeper.namespace,
+      this.#environmentOf(sleeper.namespace),
+      ...sleeper
+        .finders(this.context)
+        .flatMap(({ record }) => [record.ref, entities.includes(record)]),
+    ].join(' ');
+  }
+
+  #placesAfter(moved: Set<string>, last?: ScopeLayout): Places {
+    const before = last?.places ?? new Places();
+    if (moved.size === 0) return before;
+    const changed = new Map<string, Place>();
+    for (const layout of compact([last, this])) {
+      for (const id of moved) {
+        const sleeper = layout.sleeperWith(id);
+        for (const { record } of sleeper?.finders(layout.context) ?? []) {
+          const key = keyOf(record.ref, sleeper!.namespace);
+          if (!changed.has(key)) {
+            const place = before.at(record.ref, sleeper!.namespace);
+            const ids = place.ids.filter(other => !moved.has(other));
+            changed.set(key, { ...place, ids });
+          }
+          if (layout === this) changed.get(key)!.ids.push(id);
+        }
+      }
+    }
+
+    const positionOf = (id: string) => this.#positions.byId.get(id)!;
+    return before.with(
+      Array.from(changed.values(), ({ key, entityRef, namespace, ids }) => ({
+        key,
+        entityRef,
+        namespace,
+        environment: this.#environmentOf(namespace),
+        ids: ids.toSorted((a, b) => positionOf(a) - positionOf(b)),
+        isOwned: ids.some(id =>
+          this.sleeperWith(id)!
+            .ownership(this.context)
+            .entities.some(({ ref }) => ref === entityRef),
+        ),
+      })),
+      ({ ids }) => positionOf(ids[0]),
+    );
+  }
 
   #environmentOf(namespace = ''): string | undefined {
     const { config } = this.context;
     return environmentOf(this.inventory.namespace(namespace), config)?.name;
-  }
-
-  #ownsAny({ entityRef, positions }: Place): boolean {
-    return positions.some(position =>
-      this.inventory.sleepers[position]
-        .ownership(this.context)
-        .entities.some(({ ref }) => ref === entityRef),
-    );
   }
 }

@@ -1,5 +1,5 @@
 import { EntityScope, ScopeIndex } from './ScopeIndex';
-import { ELSEWHERE, Side } from './ScopeLayout';
+import { ELSEWHERE, Side } from './PlaceGraph';
 import { Ownable } from './types';
 
 export interface Related<S> {

@@ -59,6 +59,7 @@ export interface Ownership {
 
 /** What the intent needs to know of a sleeper. */
 export interface Ownable {
+  id: string;
   namespace?: string;
   /** Whether it is running and has no sleep marks. */
   isUp: boolean;

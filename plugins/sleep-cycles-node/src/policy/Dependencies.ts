@@ -15,6 +15,20 @@ class Graph {
     if (!this.#next.get(from)?.push(to)) this.#next.set(from, [to]);
   }
 
+  /** The starts of the edges that only one of two graphs has. */
+  differenceFrom(other: Graph): string[] {
+    const found = [...other.#next.keys()].filter(ref => !this.#next.has(ref));
+    for (const [ref, ends] of this.#next) {
+      const others = other.#next.get(ref);
+      if (
+        others?.length !== ends.length ||
+        ends.some((to, at) => to !== others[at])
+      )
+        found.push(ref);
+    }
+    return found;
+  }
+
   /** Nearest first. */
   reachFromAny(starts: string[]): Set<string> {
     const found = new Set(starts.flatMap(ref => this.#next.get(ref) ?? []));
@@ -51,6 +65,11 @@ export class Dependencies {
 
   readonly of = (ref: string) => this.#needs.reachFrom(ref);
   readonly dependantsOf = (ref: string) => this.#neededBy.reachFrom(ref);
+
+  /** Those whose direct dependants differ. */
+  withOtherDependantsThan(other: Dependencies): string[] {
+    return this.#neededBy.differenceFrom(other.#neededBy);
+  }
 
   /** What any of several entities depends on, in one walk. */
   ofAny(refs: string[]): Set<string> {

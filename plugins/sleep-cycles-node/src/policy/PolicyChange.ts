@@ -34,6 +34,7 @@ const findingOf = (record?: StoredRecord) =>
 
 /** A record that is another object counts as edited. */
 export function changeBetween(before: Compared, after: Compared): PolicyChange {
+  if (before === after) return { refs: new Set(), movesDependencies: false };
   const differing = (from: Compared, to: Compared) =>
     from.records
       .filter(record => to.record(record.ref) !== record)

@@ -3,7 +3,7 @@ import { describeDuration } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, memoize, min, sumBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
-import { Side } from '../../intent/ScopeLayout';
+import { Side } from '../../intent/PlaceGraph';
 import { decide } from './decide';
 import { mayNeedPool, Needs } from './Needs';
 import { describeStart, withStartTime } from './startTimes';

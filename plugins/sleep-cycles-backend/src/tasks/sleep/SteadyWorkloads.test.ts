@@ -12,8 +12,9 @@ import {
   withMarks,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import * as fc from 'fast-check';
-import { map, mapValues, omit, range } from 'lodash';
+import { map, mapValues, omit, range, remove } from 'lodash';
 import { component, entity } from '../../__testUtils__/entities';
+import { ScopeIndex } from '../../intent/ScopeIndex';
 import { useKeyOf } from '../../intent/use';
 import { Decider } from './Decider';
 import { WorkloadSleeper } from './kubernetes/WorkloadSleeper';
@@ -33,6 +34,9 @@ class World {
   use = { visits: {}, stretches: {} };
   memory = {};
   workloads = [];
+  deployed = 0;
+  namespaces = {};
+  minimums = {};
   entities = {
     team: entity('group:team'),
     shop: entity('system:shop', { awake: HOURS[2] }),
@@ -55,7 +59,9 @@ class World {
       new ConfigReader({
         sleepCycles: {
           timezone: 'UTC',
-          environments: [{ name: 'preview', namespaces: ['pr-*'] }],
+          environments: [
+            { name: 'preview', namespaceSelector: 'sort=preview' },
+          ],
           tasks: {
             sleep: {
               namespaces: NAMESPACES,
@@ -69,13 +75,11 @@ class World {
         },
       }),
     ).clusters;
-    const namespaces = NAMESPACES.map(name =>
-      toNamespace({ metadata: { name, uid: name } }),
-    );
+    NAMESPACES.forEach(name => this.setNamespace(name));
     this.surroundings = {
-      namespace: name => namespaces[NAMESPACES.indexOf(name)],
+      namespace: name => this.namespaces[name],
       isSynced: () => true,
-      autoscalerMinimum: () => 0,
+      autoscalerMinimum: ({ name }) => this.minimums[name] ?? 0,
       shutdowns: { isOver: () => true },
       podTroubles: { of: () => undefined },
     };
@@ -86,6 +90,16 @@ class World {
     this.readCatalog();
   }
 
+  setNamespace(
+    name,
+    sort = name === 'shop' ? 'lasting' : 'preview',
+    annotations,
+  ) {
+    this.namespaces[name] = toNamespace({
+      metadata: { name, uid: name, labels: { sort }, annotations },
+    });
+  }
+
   add(namespace, name) {
     const labels = {
       [ID]: name,
@@ -93,7 +107,7 @@ class World {
         'sparkfabrik.com/application-availability': 'working-hours',
       }),
     };
-    const uid = `${namespace}/${name}/${this.workloads.length}`;
+    const uid = `${namespace}/${name}/${this.deployed++}`;
     this.workloads.push(
       toWorkload(KINDS.Deployment, {
         metadata: {
@@ -150,19 +164,29 @@ class World {
     const sleepers = this.workloads.map(workload =>
       WorkloadSleeper.of(isFresh ? { ...workload } : workload, surroundings),
     );
-    const plan = await planSleep(
-      { ...surroundings, sleepers, slowSleepers: [], doubts: [] },
-      {
-        ...{ now, overrides, use, memory, suspension },
-        config: isFresh ? { ...this.config } : this.config,
-        policy: isFresh
-          ? new Policy(JSON.parse(JSON.stringify(this.catalog)), 0)
-          : this.policy,
-        trigger: { type: isFresh ? 'preview' : 'tick' },
-      },
-    );
+    const snapshot = {
+      ...surroundings,
+      sleepers,
+      slowSleepers: [],
+      doubts: [],
+    };
+    const context = {
+      ...{ now, overrides, use, memory, suspension },
+      config: isFresh ? { ...this.config } : this.config,
+      policy: isFresh
+        ? new Policy(JSON.parse(JSON.stringify(this.catalog)), 0)
+        : this.policy,
+      trigger: { type: isFresh ? 'preview' : 'tick' },
+    };
+    const plan = await planSleep(snapshot, context);
+    const index = ScopeIndex.of(snapshot, context);
     return {
       ...omit(plan, 'skips', 'memory'),
+      scopes: NAMES.flatMap(name => index.scopesOf(refOf(name))).map(scope => [
+        scope.key,
+        map(scope.sleepers, 'id'),
+        map(index.walk('dependants', [scope]), 'key'),
+      ]),
       actions: plan.actions.map(({ sleeper, ...action }) => ({
         ...action,
         position: sleepers.indexOf(sleeper),
@@ -225,6 +249,34 @@ const CHANGES = {
   deploy: [
     [oneOf(NAMESPACES), oneOf(NAMES)],
     (world, ...place) => world.add(...place),
+  ],
+  remove: [
+    [oneOf(NAMESPACES), oneOf(NAMES)],
+    (world, namespace, name) => {
+      if (world.workloads.length > 1)
+        remove(world.workloads, { namespace, name });
+    },
+  ],
+  namespace: [
+    [
+      oneOf(NAMESPACES),
+      oneOf(['lasting', 'preview']),
+      oneOf([
+        undefined,
+        { 'sleep-cycles/awake': HOURS[1] },
+        { 'sleep-cycles/owners': 'group:default/other' },
+      ]),
+    ],
+    (world, ...values) => world.setNamespace(...values),
+  ],
+  autoscaler: [
+    [oneOf(NAMES), fc.nat(2)],
+    (world, name, minimum) => (world.minimums[name] = minimum),
+  ],
+  asleepReplicas: [
+    [owner, oneOf([undefined, '1'])],
+    (world, name, count) =>
+      world.annotate(name, 'sleep-cycles/asleep-replicas', count),
   ],
   override: [
     [
@@ -295,7 +347,7 @@ const CHANGES = {
   loseNotes: [[], world => (world.memory = {})],
 };
 
-it('a plan that leaves steady workloads out is the same as one from scratch', async () => {
+it('a plan that leaves steady workloads out, and its scopes, are the same as from scratch', async () => {
   const step = fc.record({
     change: fc.oneof(
       ...map(CHANGES, ([values], name) =>
@@ -321,21 +373,55 @@ it('a plan that leaves steady workloads out is the same as one from scratch', as
         }
       },
     ),
-    { seed: 1, numRuns: 60 },
+    { seed: 1, numRuns: 80 },
   );
 });
 
-it('after a change to one entity, only its workloads and what they need are decided again', async () => {
-  const world = new World();
-  await world.settle();
-  const decide = jest.spyOn(Decider.prototype, 'decide');
-  await world.plan();
-  expect(decide).not.toHaveBeenCalled();
+it.each([
+  [
+    "an entity's hours change",
+    world => world.annotate('api', 'sleep-cycles/awake', '09:00-17:00'),
+    ['shop/api', 'shop/db', 'pr-1/api', 'pr-1/db', 'pr-2/api'],
+  ],
+  [
+    'an entity gains a dependency',
+    world => CHANGES.relation[1](world, 'job', 'dependsOn', 'db'),
+    ['shop/db', 'shop/job', 'pr-1/db', 'pr-1/job', 'pr-2/job'],
+  ],
+  [
+    'a preview gets a database of its own',
+    world => world.add('pr-2', 'db'),
+    ['shop/db', 'pr-2/db'],
+  ],
+  [
+    'a workload is deleted',
+    world => remove(world.workloads, { namespace: 'pr-1', name: 'api' }),
+    ['shop/api', 'shop/db', 'pr-1/db'],
+  ],
+  [
+    'a namespace changes',
+    world => world.setNamespace('pr-1'),
+    NAMES.map(name => `pr-1/${name}`),
+  ],
+])(
+  'after %s, only what that can reach is decided again',
+  async (_, change, reached) => {
+    const world = Object.assign(new World(), { use: undefined });
+    await world.settle();
+    const decide = jest.spyOn(Decider.prototype, 'decide');
+    try {
+      await world.plan();
+      expect(decide).not.toHaveBeenCalled();
 
-  world.annotate('api', 'sleep-cycles/awake', '09:00-17:00');
-  await world.plan();
-  expect(
-    decide.mock.calls.map(([{ namespace, name }]) => `${namespace}/${name}`),
-  ).toEqual(['shop/api', 'shop/db', 'pr-1/api', 'pr-1/db', 'pr-2/api']);
-  decide.mockRestore();
-});
+      change(world);
+      await world.plan();
+      expect(
+        decide.mock.calls.map(
+          ([{ namespace, name }]) => `${namespace}/${name}`,
+        ),
+      ).toEqual(reached);
+    } finally {
+      decide.mockRestore();
+    }
+  },
+);

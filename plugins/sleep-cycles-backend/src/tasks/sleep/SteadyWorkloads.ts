@@ -1,6 +1,7 @@
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, map, random, uniq, uniqBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
+import { ScopeIndex } from '../../intent/ScopeIndex';
 import { mapYielding } from '../../mapYielding';
 import { ChangedScope, changedScopes, PlanInputs } from './changedScopes';
 import { Decided } from './Decider';
@@ -39,9 +40,7 @@ const LIFETIME = [10 * MINUTE, 30 * MINUTE] as const;
  * that the decision was made from changes. That holds whether or not the last plan was carried out.
  */
 export class SteadyWorkloads {
-  /** In the order of the sleepers. */
-  #entries: Entry[] = [];
-  #byId = new Map<string, Entry>();
+  readonly #byId = new Map<string, Entry>();
   #inputs?: PlanInputs;
   #notes?: { memory: SleepMemory; strayIds: string[] };
 
@@ -51,38 +50,44 @@ export class SteadyWorkloads {
     intents: IntentResolver<ManagedSleeper>,
   ): Promise<Unsteady> {
     const before = this.#inputs;
+    const { index } = intents;
     const inputs = {
-      index: intents.index,
+      index,
       context: { now, overrides, policy, suspension, use },
     };
-    const old = before?.index.inventory.sleepers ?? [];
-    const changed = sleepers.filter((sleeper, at) => sleeper !== old[at]);
     const scopes =
-      before &&
-      doubts.length === 0 &&
-      sleepers.every(
-        (sleeper, at) => sleeper === old[at] || sleeper.id === old[at]?.id,
-      ) &&
-      changedScopes(before, inputs);
+      before && doubts.length === 0 && changedScopes(before, inputs);
     // While there is doubt, nothing is remembered.
     this.#inputs = doubts.length ? undefined : inputs;
-    // A slow start moves the wake of what it depends on, as time passes.
-    if (scopes)
+    if (scopes) {
+      const { ids, places } = index.changeFrom(before.index);
       await this.#forgetAround(
-        scopes,
-        [...changed, ...slowSleepers],
+        [...scopes, ...places],
+        // A slow start moves the wake of what it depends on, as time passes.
+        uniq([...ids, ...map(slowSleepers, 'id')]),
+        before.index,
         intents,
         Boolean(use),
       );
-    else this.#startOver(sleepers);
-    if (this.#notes?.memory !== memory) this.#compareNotes(memory);
+      if (
+        ids.some(id => !index.sleeperWith(id) || !before.index.sleeperWith(id))
+      )
+        this.#notes = undefined;
+    } else {
+      this.#byId.clear();
+      this.#notes = undefined;
+    }
+    if (this.#notes?.memory !== memory) this.#compareNotes(memory, index);
 
     let changesAt = Infinity;
-    const unsteady = sleepers.filter((_, position) => {
-      const entry = this.#entries[position];
-      if (entry.until <= now) entry.until = -Infinity;
-      else changesAt = Math.min(changesAt, entry.changesAt);
-      return entry.until <= now;
+    const unsteady = sleepers.filter(({ id }) => {
+      const entry = this.#byId.get(id);
+      if (entry && now < entry.until) {
+        changesAt = Math.min(changesAt, entry.changesAt);
+        return false;
+      }
+      this.#byId.delete(id);
+      return true;
     });
     return { sleepers: unsteady, strayIds: this.#notes!.strayIds, changesAt };
   }
@@ -106,48 +111,40 @@ export class SteadyWorkloads {
       intent.verdict.until,
       now + random(...LIFETIME),
     );
-    Object.assign(this.#byId.get(sleeper.id)!, {
-      until,
-      changesAt,
-      note: stored,
-    });
+    this.#byId.set(sleeper.id, { until, changesAt, note: stored });
   }
 
-  #startOver(sleepers: ManagedSleeper[]): void {
-    this.#entries = sleepers.map(() => ({
-      until: -Infinity,
-      changesAt: Infinity,
-      note: undefined,
-    }));
-    this.#byId = new Map(
-      sleepers.map(({ id }, position) => [id, this.#entries[position]]),
-    );
-    this.#notes = undefined;
-  }
-
-  #compareNotes(memory: SleepMemory): void {
+  #compareNotes(memory: SleepMemory, index: ScopeIndex<ManagedSleeper>): void {
     for (const [id, entry] of this.#byId) {
-      if (!isSameNote(memory[id], entry.note)) entry.until = -Infinity;
-      entry.note = memory[id];
+      if (isSameNote(memory[id], entry.note)) entry.note = memory[id];
+      else this.#byId.delete(id);
     }
     this.#notes = {
       memory,
-      strayIds: Object.keys(memory).filter(id => !this.#byId.has(id)),
+      strayIds: Object.keys(memory).filter(id => !index.sleeperWith(id)),
     };
   }
 
+  /** @param ids - Of sleepers, which count both as they were in the earlier index and as they are. */
   async #forgetAround(
     scopes: ChangedScope[],
-    changed: ManagedSleeper[],
+    ids: string[],
+    earlier: ScopeIndex<ManagedSleeper>,
     intents: IntentResolver<ManagedSleeper>,
     followsUse: boolean,
   ): Promise<void> {
     const { index } = intents;
     const forget = (sleepers: ManagedSleeper[]) =>
-      sleepers.forEach(({ id }) => (this.#byId.get(id)!.until = -Infinity));
-    forget(changed);
-    const ofChanged = await mapYielding(changed, sleeper =>
-      sleeper.finders(index.context).map(({ record }) => ({
+      sleepers.forEach(({ id }) => this.#byId.delete(id));
+    const changed = [earlier, index].flatMap(either =>
+      compact(ids.map(id => either.sleeperWith(id))).map(sleeper => ({
+        sleeper,
+        context: either.context,
+      })),
+    );
+    forget(map(changed, 'sleeper'));
+    const ofChanged = await mapYielding(changed, ({ sleeper, context }) =>
+      sleeper.finders(context).map(({ record }) => ({
         entityRef: record.ref,
         namespace: sleeper.namespace,
       })),
@@ -166,7 +163,7 @@ export class SteadyWorkloads {
     );
     // Use holds what has no entity by all that runs in its namespace.
     for (const name of followsUse
-      ? compact(uniq(map(changed, 'namespace')))
+      ? compact(uniq(changed.map(({ sleeper }) => sleeper.namespace)))
       : [])
       forget(
         index

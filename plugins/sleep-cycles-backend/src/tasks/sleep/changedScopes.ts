@@ -45,15 +45,11 @@ export function changedScopes(
   ];
   if (
     current.now < old.now ||
-    !after.index.isLaidOutAs(before.index) ||
     !isEqual(wholeOf(old), wholeOf(current)) ||
     overrides.some(({ entityRef, namespace }) => !entityRef && !namespace)
   )
     return undefined;
-  const edited =
-    current.policy === old.policy
-      ? []
-      : current.policy.changeFrom(old.policy).refs;
+  const edited = current.policy.changeFrom(old.policy).refs;
   return [
     ...overrides,
     ...[...edited].map(entityRef => ({ entityRef })),

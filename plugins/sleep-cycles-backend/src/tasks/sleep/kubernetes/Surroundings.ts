@@ -3,7 +3,7 @@ import {
   Namespace,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { mapKeys, mapValues, once } from 'lodash';
+import { mapKeys, mapValues } from 'lodash';
 import { Cluster } from '../../../clusters/Cluster';
 
 /** What a workload's sleep depends on, beside the workload itself. */
@@ -28,14 +28,21 @@ function takeSurroundings({
   shutdowns,
   podTroubles,
 }: Cluster): Surroundings {
-  const minimums = once(
-    () =>
-      new Map(
-        autoscalers
-          .values()
-          .map(({ target, minReplicas }) => [keyOf(target), minReplicas]),
-      ),
-  );
+  let minimums = { revision: -1, byTarget: new Map<string, number>() };
+  const minimumOf = (workload: Workload) => {
+    const { revision } = autoscalers;
+    if (minimums.revision !== revision)
+      minimums = {
+        revision,
+        byTarget: new Map(
+          autoscalers
+            .values()
+            .map(({ target, minReplicas }) => [keyOf(target), minReplicas]),
+        ),
+      };
+    const { byTarget } = minimums;
+    return byTarget.size && (byTarget.get(keyOf(workload)) ?? 0);
+  };
   // Read once at the start: data that was stale then stays stale for the whole plan.
   const isBaseSynced =
     namespaces.isSynced && (scalers.isSynced || scalers.isUnavailable);
@@ -51,7 +58,7 @@ function takeSurroundings({
     shutdowns,
     podTroubles,
     autoscalerMinimum: workload =>
-      autoscalers.isSynced ? (minimums().get(keyOf(workload)) ?? 0) : undefined,
+      autoscalers.isSynced ? minimumOf(workload) : undefined,
   };
 }
 
@@ -60,7 +67,7 @@ const latest = new WeakMap<
   { revision: string; surroundings: Surroundings }
 >();
 
-/** It returns the same object while only workloads change. */
+/** It returns the same object until a cache gains or loses its sync. */
 export function observeSurroundings(cluster: Cluster): Surroundings {
   const { namespaces, autoscalers, scalers, workloads } = cluster;
   const revision = [
@@ -70,7 +77,6 @@ export function observeSurroundings(cluster: Cluster): Surroundings {
     ...Object.values(workloads),
   ]
     .map(cache => `${cache.isSynced} ${cache.isAbsent} ${cache.isUnavailable}`)
-    .concat(`${namespaces.revision} ${autoscalers.revision}`)
     .join();
   if (latest.get(cluster)?.revision !== revision)
     latest.set(cluster, { revision, surroundings: takeSurroundings(cluster) });

@@ -8,6 +8,7 @@ import {
   isAsleep,
   KINDS,
   Marks,
+  Namespace,
   readMarks,
   reasonNotToSleep,
   StaleError,
@@ -56,11 +57,17 @@ export class WorkloadSleeper implements ManagedSleeper {
   readonly marks?: Marks;
   readonly id: string;
   readonly namespace?: string;
+  readonly #namespace?: Namespace;
+  readonly #autoscalerMinimum?: number;
 
-  /** It returns the same object until the workload or its surroundings change. */
+  /** It returns the same object until the workload, its namespace, its autoscaler or their sync changes. */
   static of(workload: Workload, surroundings: Surroundings): WorkloadSleeper {
     let sleeper = known.get(workload);
-    if (sleeper?.surroundings !== surroundings) {
+    if (
+      sleeper?.surroundings !== surroundings ||
+      sleeper.#namespace !== surroundings.namespace(workload.namespace) ||
+      sleeper.#autoscalerMinimum !== surroundings.autoscalerMinimum(workload)
+    ) {
       sleeper = new WorkloadSleeper(workload, surroundings);
       known.set(workload, sleeper);
     }
@@ -74,6 +81,8 @@ export class WorkloadSleeper implements ManagedSleeper {
     this.marks = readMarks(workload);
     this.id = workload.uid;
     this.namespace = workload.namespace || undefined;
+    this.#namespace = surroundings.namespace(workload.namespace);
+    this.#autoscalerMinimum = surroundings.autoscalerMinimum(workload);
   }
 
   /** What runs the pods: the target of a ScaledObject, or else itself. */
@@ -157,10 +166,6 @@ export class WorkloadSleeper implements ManagedSleeper {
       : describeParked(workload);
   }
 
-  get #namespace() {
-    return this.surroundings.namespace(this.workload.namespace);
-  }
-
   finders(context: CatalogContext) {
     return ownersOf(this.workload, this.#namespace, context).finders;
   }
@@ -223,7 +228,12 @@ export class WorkloadSleeper implements ManagedSleeper {
   }
 
   planSleep(verdict: Verdict, context: SleepContext): Decision {
-    return decideAsleep(this.workload, verdict, this.surroundings, context);
+    return decideAsleep(
+      this.workload,
+      verdict,
+      this.#autoscalerMinimum,
+      context,
+    );
   }
 
   withUpkeep(

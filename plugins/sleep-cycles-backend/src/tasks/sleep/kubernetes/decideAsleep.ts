@@ -11,7 +11,6 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { describeCause, Verdict } from '../../../intent/verdict';
 import { Decision, SleepContext } from '../types';
-import { Surroundings } from './Surroundings';
 import {
   followSleepPeriod,
   periodAfterSleep,
@@ -54,7 +53,7 @@ function upkeepOf(workload: Workload, marks: Marks): Decision['action'] {
 export function decideAsleep(
   workload: Workload,
   verdict: Verdict,
-  surroundings: Surroundings,
+  autoscalerMinimum: number | undefined,
   context: SleepContext,
 ): Decision {
   const { replicas } = workload;
@@ -73,7 +72,7 @@ export function decideAsleep(
 
   const asked = workload.type.asleep ? 0 : verdict.asleepReplicas;
   // An autoscaler does nothing while its target is at 0, and pulls any other count up to its minimum.
-  const minimum = asked > 0 ? surroundings.autoscalerMinimum(workload) : 0;
+  const minimum = asked > 0 ? autoscalerMinimum : 0;
   if (minimum === undefined) {
     const message =
       'Autoscalers cannot be read, so a safe asleep count is unknown. Allow list and watch on horizontalpodautoscalers.';
@@ -99,7 +98,7 @@ export function decideAsleep(
         workload,
         period,
         verdict,
-        Boolean(surroundings.autoscalerMinimum(workload)),
+        Boolean(autoscalerMinimum),
         context,
       );
   if (stayUp) return { ...waiting, ...stayUp };

@@ -18,7 +18,8 @@ export interface ObservedWorkloads {
 /** With what it was made from. */
 interface Observation extends ObservedWorkloads {
   surroundings: Surroundings;
-  scalersRevision: number;
+  /** Of what can change many sleepers at once. */
+  sharedRevision: string;
   revisions: Record<string, number>;
   /** The keys of the workloads that a ScaledObject or a Rollout names. */
   named: Set<string>;
@@ -97,10 +98,11 @@ function withScalers(
   ];
 }
 
-function observeAll(
-  { workloads: caches, scalers }: Cluster,
-  surroundings: Surroundings,
-): Observation {
+const sharedRevisionOf = ({ autoscalers, namespaces, scalers }: Cluster) =>
+  map([autoscalers, namespaces, scalers], 'revision').join();
+
+function observeAll(cluster: Cluster, surroundings: Surroundings): Observation {
+  const { workloads: caches, scalers } = cluster;
   const named = new Set(scalers.values().map(targetKeyOf));
   // Over thousands, `flatMap` takes many times as long.
   const listed = flatten(map(caches, cache => cache.values())).map(workload => {
@@ -122,16 +124,17 @@ function observeAll(
   return {
     ...{ workloads, sleepers, surroundings, named },
     slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
-    scalersRevision: scalers.revision,
+    sharedRevision: sharedRevisionOf(cluster),
     revisions: mapValues(caches, 'revision'),
   };
 }
 
 /** Controllers update some status many times a second. Nothing, if a change reaches further than its own workload. */
 function observeChanged(
-  { workloads: caches, scalers }: Cluster,
+  cluster: Cluster,
   last: Observation,
 ): Observation | undefined {
+  const caches = cluster.workloads;
   const byKind = map(caches, (cache, kind) =>
     cache.takeReplacements(last.revisions[kind]),
   );
@@ -142,7 +145,7 @@ function observeChanged(
     !workload.type.readyWhen &&
     !last.named.has(keyOf(workload));
   if (
-    scalers.revision !== last.scalersRevision ||
+    sharedRevisionOf(cluster) !== last.sharedRevision ||
     byKind.includes(undefined) ||
     !replaced.every(
       ({ before, after }) => standsAlone(before) && standsAlone(after),
