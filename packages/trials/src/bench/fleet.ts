@@ -14,7 +14,12 @@ import {
 } from './population';
 import { figure, heading, seconds } from './report';
 import { awaitPatches, mostWrites } from './timing';
-import { measureCatalogChange, measureIdle, measureTakeOver } from './upkeep';
+import {
+  measureCatalogChange,
+  measureIdle,
+  measureNewPreviews,
+  measureTakeOver,
+} from './upkeep';
 import { measureViews } from './views';
 import {
   measureCalmWakes,
@@ -92,6 +97,7 @@ export async function benchFleet(count: number, profile?: string) {
   );
   const idle = await measureIdle(company, backend);
   const change = await measureCatalogChange(company, backend);
+  await measureNewPreviews(company, backend);
   await measureTakeOver(company);
   await measureApplied(company, backend);
   await company.stop();

@@ -1,9 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { clamp, mapValues, minBy, range } from 'lodash';
+import { clamp, mapValues, merge, minBy, range } from 'lodash';
 import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
-import { componentOf, nameOf, pathOf, SELECTOR } from './population';
+import {
+  addDeployment,
+  componentOf,
+  nameOf,
+  pathOf,
+  SELECTOR,
+} from './population';
 import { figure, figureOfLoad, millis, seconds } from './report';
 import { awaitPatches, receivedAt } from './timing';
 
@@ -52,22 +58,27 @@ export async function measureCatalogChange(
     await delay(REFRESH);
     return backend.call('load');
   };
-  const changes = {
-    hours: (round: number) => ({
-      'sleep-cycles/awake': `0${5 + round}:00-17:00`,
-    }),
-    selector: (round: number) => ({
-      [SELECTOR]: `app in (${nameOf(CHANGED)},other-${round})`,
-    }),
+  const entity = componentOf(CHANGED);
+  const edit = (annotations: Record<string, string>, spec = {}) =>
+    company.changeEntity(merge(entity, { metadata: { annotations }, spec }));
+  // Another System's, and found by discovery until a selector takes it.
+  const other = (round: number) => nameOf(21 + 20 * round);
+  const changes: Record<string, (round: number) => Promise<unknown>> = {
+    none: async () => {},
+    hours: round => edit({ 'sleep-cycles/awake': `0${5 + round}:00-17:00` }),
+    selector: round =>
+      edit({ [SELECTOR]: `app in (${nameOf(CHANGED)},${other(round)})` }),
+    dependsOn: round =>
+      edit(
+        { 'example.com/round': String(round) },
+        { dependsOn: [`component:default/${other(round + 1)}`] },
+      ),
   };
   // The sorts take turns, so that a slow minute of the machine falls on all of them.
-  const loads: Record<string, Load[]> = { none: [], hours: [], selector: [] };
-  let annotations = {};
+  const loads = mapValues(changes, (): Load[] => []);
   for (const round of range(CHANGE_ROUNDS)) {
-    loads.none.push(await refresh());
     for (const [what, change] of Object.entries(changes)) {
-      annotations = { ...annotations, ...change(round) };
-      await company.changeEntity(componentOf(CHANGED, annotations));
+      await change(round);
       loads[what].push(await refresh());
     }
   }
@@ -82,6 +93,22 @@ export async function measureCatalogChange(
     return cpu;
   });
   return Math.max(...costs);
+}
+
+/** Previews come and go all day. Each is a namespace with a workload for each of some entities. */
+export async function measureNewPreviews(
+  { rig: { admin } }: Company,
+  backend: BackendProcess,
+): Promise<void> {
+  await backend.call('load');
+  for (const round of range(CHANGE_ROUNDS)) {
+    const name = `shop-preview-${round}`;
+    await admin.post('/api/v1/namespaces', { metadata: { name } });
+    for (const index of range(40, 50, 2))
+      await addDeployment(admin, nameOf(index), name, nameOf(index));
+    await delay(6000);
+  }
+  await figureOfLoad(`for ${CHANGE_ROUNDS} new previews`, backend);
 }
 
 /** Only a tick repairs a mark that someone has removed, so that write shows when ticks have resumed. */

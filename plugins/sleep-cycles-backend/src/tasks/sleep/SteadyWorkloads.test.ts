@@ -24,6 +24,7 @@ const NAMES = ['web', 'api', 'db', 'job', 'loose'];
 const NAMESPACES = ['shop', 'pr-1', 'pr-2'];
 const HOURS = [undefined, '08:00-18:00', '12:10-12:30', 'on-demand', 'x'];
 const ID = 'backstage.io/kubernetes-id';
+const SELECTOR = 'backstage.io/kubernetes-label-selector';
 const ABOVE = ['system:default/shop', 'group:default/team'];
 const refOf = name => `component:default/${name}`;
 
@@ -377,7 +378,7 @@ it('a plan that leaves steady workloads out, and its scopes, are the same as fro
   );
 });
 
-it.each([
+const REACHED = [
   [
     "an entity's hours change",
     world => world.annotate('api', 'sleep-cycles/awake', '09:00-17:00'),
@@ -399,29 +400,43 @@ it.each([
     ['shop/api', 'shop/db', 'pr-1/db'],
   ],
   [
+    "one of an entity's two workloads is deleted",
+    world => world.workloads.pop(),
+    ['pr-1/api', 'pr-1/db'],
+    world => world.add('pr-1', 'api'),
+  ],
+  [
+    "an entity's id takes workloads from another's selector",
+    world => world.annotate('job', ID, 'web'),
+    [
+      ...['shop/web', 'shop/api', 'shop/db', 'shop/job'],
+      ...['pr-1/web', 'pr-1/api', 'pr-1/db', 'pr-1/job'],
+      ...['pr-2/web', 'pr-2/api', 'pr-2/job'],
+    ],
+    world => world.annotate('web', SELECTOR, `${ID}=web`),
+  ],
+  [
     'a namespace changes',
     world => world.setNamespace('pr-1'),
     NAMES.map(name => `pr-1/${name}`),
   ],
-])(
-  'after %s, only what that can reach is decided again',
-  async (_, change, reached) => {
+];
+
+describe('only what a change can reach is decided again, after', () => {
+  afterEach(() => jest.restoreAllMocks());
+
+  it.each(REACHED)('%s', async (...[, change, reached, prepare]) => {
     const world = Object.assign(new World(), { use: undefined });
+    prepare?.(world);
     await world.settle();
     const decide = jest.spyOn(Decider.prototype, 'decide');
-    try {
-      await world.plan();
-      expect(decide).not.toHaveBeenCalled();
+    await world.plan();
+    expect(decide).not.toHaveBeenCalled();
 
-      change(world);
-      await world.plan();
-      expect(
-        decide.mock.calls.map(
-          ([{ namespace, name }]) => `${namespace}/${name}`,
-        ),
-      ).toEqual(reached);
-    } finally {
-      decide.mockRestore();
-    }
-  },
-);
+    change(world);
+    await world.plan();
+    expect(
+      decide.mock.calls.map(([{ namespace, name }]) => `${namespace}/${name}`),
+    ).toEqual(reached);
+  });
+});
