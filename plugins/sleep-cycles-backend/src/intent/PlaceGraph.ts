@@ -22,31 +22,38 @@ function needsFinder(places: Places, policy: Policy) {
 
   /** A dependant needs its dependency in its own namespace. If it is not there, it needs it outside its own environment. */
   function needed(dependency: string, { namespace, environment }: Place) {
-    if (places.of(dependency).length === 0) {
+    const all = places.of(dependency);
+    if (all.length === 0) {
       // An entity with nothing here passes the dependant's namespace on to its own dependencies.
       return policy.record(dependency)?.dependsOn
         ? [{ ...places.at(dependency, namespace), environment }]
         : [places.at(dependency)];
     }
-    const beside = namespace && places.at(dependency, namespace);
+    const placeIn = (name?: string) =>
+      all.length === 1
+        ? all[0].namespace === name && all[0]
+        : places.withKey(keyOf(dependency, name));
+    const beside = namespace && placeIn(namespace);
     if (!beside || !beside.isOwned) return outside(dependency, environment);
-    const resources = places.withKey(keyOf(dependency));
+    const resources = placeIn();
     return resources ? [beside, resources] : [beside];
   }
 
-  return (place: Place): Place[] => {
-    const { dependsOn = [] } = policy.record(place.entityRef) ?? {};
+  return (place: Place, dependsOn: string[]): Place[] => {
     // An entity's own cloud resources are in no environment, so only its workloads say which they need.
     const isBesideWorkloads =
       !place.namespace &&
       places.of(place.entityRef).some(other => other.namespace);
     const found: Place[] = [];
-    for (const ref of dependsOn)
+    for (const ref of dependsOn) {
       found.push(
         ...(isBesideWorkloads
           ? places.of(ref).filter(other => !other.namespace)
           : needed(ref, place)),
       );
+    }
+    for (const ref of dependsOn)
+      if (policy.sharedRefs.has(ref)) found.push(places.at(ref, ELSEWHERE));
     return found;
   };
 }
@@ -62,27 +69,28 @@ export class PlaceGraph {
     policy: Policy,
   ) {
     const needsOf = needsFinder(places, policy);
-    const sources: Place[] = [];
-    const addEmpty = (place: Place) => {
+    const edges: Array<{ ref: string; dependsOn: string[] }> = [];
+    const followed: Place[] = [];
+    const noteIfEmpty = (place: Place) => {
       if (place.ids.length || this.#empty.has(place.key)) return;
       this.#empty.set(place.key, place);
-      if (place.namespace !== ELSEWHERE) sources.push(place);
+      if (place.namespace !== ELSEWHERE) followed.push(place);
     };
+    const addEdges = (place: Place, dependsOn: string[] = []) => {
+      const needed = needsOf(place, dependsOn);
+      needed.forEach(noteIfEmpty);
+      edges.push({ ref: place.key, dependsOn: needed.map(({ key }) => key) });
+    };
+
     for (const { ref, dependsOn } of policy.records) {
       if (!dependsOn) continue;
-      if (places.of(ref).length) sources.push(...places.of(ref));
-      else addEmpty(places.at(ref));
+      const own = places.of(ref);
+      if (own.length === 0) noteIfEmpty(places.at(ref));
+      for (const place of own) addEdges(place, dependsOn);
     }
-
-    const edges = [];
     // The loop also visits what is added while it runs.
-    for (const place of sources) {
-      const needed = needsOf(place);
-      for (const ref of policy.record(place.entityRef)?.dependsOn ?? [])
-        if (policy.sharedRefs.has(ref)) needed.push(places.at(ref, ELSEWHERE));
-      needed.forEach(addEmpty);
-      edges.push({ ref: place.key, dependsOn: needed.map(({ key }) => key) });
-    }
+    for (const place of followed)
+      addEdges(place, policy.record(place.entityRef)?.dependsOn);
     this.#dependencies = new Dependencies(edges);
   }
 

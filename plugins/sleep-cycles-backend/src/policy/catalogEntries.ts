@@ -1,9 +1,9 @@
 import {
   CatalogSnapshot,
-  sortByRef,
+  compareRecords,
   StoredRecord,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, isEqual, map, omit } from 'lodash';
+import { compact, isEqual, omit, sortedIndexBy } from 'lodash';
 import { Entries } from '../database/entryChanges';
 
 /** Each entity is an entry of the catalog's copy. One that is another object counts as changed. */
@@ -13,24 +13,21 @@ export const CATALOG_ENTRIES: Entries<CatalogSnapshot> = {
   changesBetween(before, after) {
     if (!before || !isEqual(omit(before, 'entities'), omit(after, 'entities')))
       return undefined;
-    const [old, current] = [new Set(before.entities), new Set(after.entities)];
+    const { added, removed } = compareRecords(before.entities, after.entities);
     return Object.fromEntries([
-      ...before.entities
-        .filter(record => !current.has(record))
-        .map(({ ref }) => [ref, {}]),
-      ...after.entities
-        .filter(record => !old.has(record))
-        .map(value => [value.ref, { value }]),
+      ...removed.map(({ ref }) => [ref, {}]),
+      ...added.map(value => [value.ref, { value }]),
     ]);
   },
 
   withChanges(snapshot, changes) {
-    return {
-      ...snapshot,
-      entities: sortByRef([
-        ...snapshot.entities.filter(({ ref }) => !Object.hasOwn(changes, ref)),
-        ...(compact(map(changes, 'value')) as StoredRecord[]),
-      ]),
-    };
+    const entities = snapshot.entities.slice();
+    for (const [ref, { value }] of Object.entries(changes)) {
+      // Every copy that was ever stored is sorted by ref.
+      const at = sortedIndexBy<{ ref: string }>(entities, { ref }, 'ref');
+      const replaced = entities[at]?.ref === ref ? 1 : 0;
+      entities.splice(at, replaced, ...compact([value as StoredRecord]));
+    }
+    return { ...snapshot, entities };
   },
 };

@@ -1,3 +1,4 @@
+import { difference } from 'lodash';
 import { Selector } from '../kubernetes/Selector';
 import { EntityRecord, SELECTOR_ANNOTATION } from './EntityRecord';
 
@@ -20,8 +21,21 @@ export interface CatalogSnapshot {
   entities: StoredRecord[];
 }
 
-export const sortByRef = (records: StoredRecord[]) =>
+const sortByRef = (records: StoredRecord[]) =>
   records.sort((a, b) => (a.ref < b.ref ? -1 : 1));
+
+/** The records that only one of two lists has, as objects. Long lists that differ in one place are quickly compared. */
+export function compareRecords(before: StoredRecord[], after: StoredRecord[]) {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail))
+    tail++;
+  const [old, current] = [before, after].map(list =>
+    list.slice(head, list.length - tail),
+  );
+  return { removed: difference(old, current), added: difference(current, old) };
+}
 
 /** The stored record, if it says the same. What has been worked out for a record is kept for as long as that object is. */
 export const unlessStored = (record: StoredRecord, stored?: StoredRecord) =>

@@ -2,8 +2,8 @@ import {
   ANNOTATION_PREFIX,
   CLOUD_RESOURCES_ANNOTATION,
 } from 'backstage-plugin-sleep-cycles-common';
-import { compact, isEqual, omitBy } from 'lodash';
-import { StoredRecord } from './CatalogSnapshot';
+import { compact, isEqual, map, omitBy } from 'lodash';
+import { compareRecords, StoredRecord } from './CatalogSnapshot';
 import { FinderIndex } from './FinderIndex';
 
 interface Compared {
@@ -34,15 +34,8 @@ const findingOf = (record?: StoredRecord) =>
 
 /** A record that is another object counts as edited. */
 export function changeBetween(before: Compared, after: Compared): PolicyChange {
-  if (before === after) return { refs: new Set(), movesDependencies: false };
-  const differing = (from: Compared, to: Compared) =>
-    from.records
-      .filter(record => to.record(record.ref) !== record)
-      .map(({ ref }) => ref);
-  const refs = new Set([
-    ...differing(after, before),
-    ...differing(before, after),
-  ]);
+  const { added, removed } = compareRecords(before.records, after.records);
+  const refs = new Set(map([...added, ...removed], 'ref'));
   const differ = (read: (policy: Compared) => unknown) =>
     !isEqual(read(before), read(after));
   const finding = compact(
