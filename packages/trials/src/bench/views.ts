@@ -45,7 +45,10 @@ async function measureRequests(
     400,
   );
   figureOfTimes(`GET /fleet, each list, for ${who}`, pages, 150);
-  figure('The first of those', millis(pages[0]));
+  figure('The first of those', millis(pages[0]), [
+    'at most 150 ms',
+    pages[0] <= 150,
+  ]);
 }
 
 export async function measureViews(

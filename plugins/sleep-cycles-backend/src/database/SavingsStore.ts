@@ -78,6 +78,8 @@ export class SavingsStore {
         .insert(some.map(toColumns))
         .onConflict(KEY.map(snakeCase))
         .merge(Object.fromEntries(sums));
+      // SQLite answers without giving the event loop a turn.
+      await nextTurn();
     }
   }
 

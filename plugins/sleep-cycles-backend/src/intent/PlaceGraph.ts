@@ -103,7 +103,7 @@ export class PlaceGraph {
     return Array.from(found, key => this.#withKey(key)!);
   }
 
-  /** The places that other places need directly than in another graph. */
+  /** The places whose direct dependants differ from those in another graph. */
   changeFrom(other: PlaceGraph): Place[] {
     if (other === this) return [];
     return this.#dependencies

@@ -50,7 +50,7 @@ export class ScopeIndex<S extends Ownable> {
   /** The sleepers that may differ from those of another index, by id, and the places that have other dependants. */
   changeFrom(other: ScopeIndex<S>): { ids: string[]; places: Place[] } {
     return {
-      ids: [...this.#layout.idsChangedFrom(other.#layout)],
+      ids: this.#layout.idsChangedFrom(other.#layout),
       places: this.#layout.graph.changeFrom(other.#layout.graph),
     };
   }

@@ -1,8 +1,9 @@
 import {
   ClusterConfig,
+  entryOf,
   environmentOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, flatten, map } from 'lodash';
+import { flatten, map, union } from 'lodash';
 import { groupByKey } from '../groupByKey';
 import { mapYielding } from '../mapYielding';
 import { PlaceGraph } from './PlaceGraph';
@@ -15,7 +16,7 @@ interface Positions {
   byNamespace?: Map<string, number[]>;
 }
 
-// After more, the owners of all sleepers are found in advance.
+// With more edited entities than this, any sleeper may have other owners.
 const FEW_EDITS = 200;
 
 const latest = new WeakMap<ClusterConfig, ScopeLayout>();
@@ -28,7 +29,7 @@ export class ScopeLayout {
   readonly places: Places;
   readonly graph: PlaceGraph;
   readonly #positions: Positions;
-  /** By id, all that the places take from a sleeper. */
+  /** By id, all that the places take from a sleeper: a line on its environment and owners, and then one for each place's key. */
   readonly #signatures: Map<string, string>;
 
   static of(
@@ -58,9 +59,7 @@ export class ScopeLayout {
     const last = latest.get(config);
     const edits = last && policy.changeFrom(last.context.policy).refs.size;
     await mapYielding(
-      last && edits! <= FEW_EDITS
-        ? last.#lacking(inventory)
-        : inventory.sleepers,
+      last && edits! <= FEW_EDITS ? last.#newIn(inventory) : inventory.sleepers,
       sleeper => sleeper.ownership({ config, policy }),
       { keepsPace: true },
     );
@@ -118,32 +117,38 @@ export class ScopeLayout {
   }
 
   /** The ids of the sleepers that have been added, changed or removed, or that an edited entity matches in either layout. */
-  idsChangedFrom(other: ScopeLayout): Set<string> {
-    return new Set([
-      ...this.#idsTouchedIn(other),
-      ...this.#idsOfEdited(other.context),
-    ]);
+  idsChangedFrom(other: ScopeLayout): string[] {
+    const { refs } = this.context.policy.changeFrom(other.context.policy);
+    return union(
+      this.#idsThatDifferFrom(other),
+      other.#idsMatchedBy(refs),
+      this.#idsMatchedBy(refs),
+    );
   }
 
-  #mayHaveMoved(last: ScopeLayout): Set<string> {
+  /** Like `idsChangedFrom`, before this layout has its places. */
+  #mayHaveMoved(last: ScopeLayout): string[] {
     const { config, policy } = this.context;
-    const { newFinders } = policy.changeFrom(last.context.policy);
+    const { newFinders, refs } = policy.changeFrom(last.context.policy);
     const found = newFinders
       ? this.inventory.sleepers.filter(one => one.isFoundBy(newFinders, config))
       : [];
-    return new Set([...this.#idsTouchedIn(last), ...map(found, 'id')]);
+    return union(
+      this.#idsThatDifferFrom(last),
+      last.#idsMatchedBy(refs),
+      map(found, 'id'),
+    );
   }
 
-  #idsTouchedIn(other: ScopeLayout): string[] {
-    return [
-      ...map(other.#lacking(this.inventory), 'id'),
-      ...map(this.#lacking(other.inventory), 'id'),
-      ...other.#idsOfEdited(this.context),
-    ];
+  #idsThatDifferFrom(other: ScopeLayout): string[] {
+    return map(
+      [...other.#newIn(this.inventory), ...this.#newIn(other.inventory)],
+      'id',
+    );
   }
 
-  /** The sleepers of another inventory that are not in this one as they are. */
-  #lacking({ sleepers }: Inventory): Ownable[] {
+  /** The sleepers of another inventory that this layout lacks, or has as another object. */
+  #newIn({ sleepers }: Inventory): Ownable[] {
     const own = this.inventory.sleepers;
     if (sleepers === own) return [];
     return sleepers.filter(
@@ -151,8 +156,7 @@ export class ScopeLayout {
     );
   }
 
-  #idsOfEdited({ policy }: CatalogContext): string[] {
-    const { refs } = policy.changeFrom(this.context.policy);
+  #idsMatchedBy(refs: Set<string>): string[] {
     return [...refs].flatMap(ref => flatten(map(this.places.of(ref), 'ids')));
   }
 
@@ -160,32 +164,28 @@ export class ScopeLayout {
     const sleeper = this.sleeperWith(id);
     if (!sleeper) return undefined;
     const { entities } = sleeper.ownership(this.context);
+    const records = map(sleeper.finders(this.context), 'record');
     return [
-      sleeper.namespace,
-      this.#environmentOf(sleeper.namespace),
-      ...sleeper
-        .finders(this.context)
-        .flatMap(({ record }) => [record.ref, entities.includes(record)]),
-    ].join(' ');
+      `${this.#environmentOf(sleeper.namespace)} ${records.map(record => entities.includes(record))}`,
+      ...records.map(({ ref }) => keyOf(ref, sleeper.namespace)),
+    ].join('\n');
   }
 
   #placesAfter(moved: Set<string>, last?: ScopeLayout): Places {
     const before = last?.places ?? new Places();
     if (moved.size === 0) return before;
     const changed = new Map<string, Place>();
-    for (const layout of compact([last, this])) {
-      for (const id of moved) {
-        const sleeper = layout.sleeperWith(id);
-        for (const { record } of sleeper?.finders(layout.context) ?? []) {
-          const key = keyOf(record.ref, sleeper!.namespace);
-          if (!changed.has(key)) {
-            const place = before.at(record.ref, sleeper!.namespace);
-            const ids = place.ids.filter(other => !moved.has(other));
-            changed.set(key, { ...place, ids });
-          }
-          if (layout === this) changed.get(key)!.ids.push(id);
-        }
-      }
+    const copyOf = (place: Place) =>
+      entryOf(changed, place.key, () => ({
+        ...place,
+        ids: place.ids.filter(id => !moved.has(id)),
+      }));
+    for (const id of moved) {
+      const oldKeys = (last && last.#signatures.get(id))?.split('\n').slice(1);
+      for (const key of oldKeys ?? []) copyOf(before.withKey(key)!);
+      const sleeper = this.sleeperWith(id);
+      for (const { record } of sleeper?.finders(this.context) ?? [])
+        copyOf(before.at(record.ref, sleeper!.namespace)).ids.push(id);
     }
 
     const positionOf = (id: string) => this.#positions.byId.get(id)!;

@@ -19,6 +19,9 @@ export interface FleetAccess {
   filterFor(lists: FleetRow[][]): Promise<(rows: FleetRow[]) => FleetRow[]>;
 }
 
+// Each takes half a megabyte for 10,000 entities.
+const MOST_CALLERS = 50;
+
 const UNRESTRICTED: FleetAccess = {
   narrow: async period => period,
   filterFor: async () => rows => rows,
@@ -36,8 +39,8 @@ export class FleetVisibility {
       clock: Clock;
     },
   ) {
-    this.#periods = new RecentResults(options.clock);
-    this.#readable = new RecentResults(options.clock);
+    this.#periods = new RecentResults(options.clock, MOST_CALLERS);
+    this.#readable = new RecentResults(options.clock, MOST_CALLERS);
   }
 
   async accessOf(

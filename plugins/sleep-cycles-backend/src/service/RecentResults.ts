@@ -15,20 +15,25 @@ const SERVED_FOR = 45 * SECOND;
 
 /** Answers with a recent result of slow work, and renews it in the background. */
 export class RecentResults<T> {
-  readonly #results = new LRUCache<string, Recent<T>, () => Promise<T>>({
-    max: 8,
-    // So that a page that nobody has open holds no memory.
-    ttl: MINUTE,
-    ttlAutopurge: true,
-    ignoreFetchAbort: true,
-    allowStale: true,
-    fetchMethod: async (_key, _stale, { context: work }) => {
-      const at = this.clock.now();
-      return { at, value: await work() };
-    },
-  });
+  readonly #results: LRUCache<string, Recent<T>, () => Promise<T>>;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    mostKept = 8,
+  ) {
+    this.#results = new LRUCache({
+      max: mostKept,
+      // So that a page that nobody has open holds no memory.
+      ttl: MINUTE,
+      ttlAutopurge: true,
+      ignoreFetchAbort: true,
+      allowStale: true,
+      fetchMethod: async (_key, _stale, { context: work }) => {
+        const at = clock.now();
+        return { at, value: await work() };
+      },
+    });
+  }
 
   /** @param mayBeOld - If false, the work is done afresh and nothing is kept. */
   async get(

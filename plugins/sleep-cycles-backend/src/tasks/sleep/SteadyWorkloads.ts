@@ -1,6 +1,7 @@
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, map, random, uniq, uniqBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
+import { keyOf } from '../../intent/Places';
 import { ScopeIndex } from '../../intent/ScopeIndex';
 import { mapYielding } from '../../mapYielding';
 import { ChangedScope, changedScopes, PlanInputs } from './changedScopes';
@@ -143,6 +144,7 @@ export class SteadyWorkloads {
       })),
     );
     forget(map(changed, 'sleeper'));
+    if (this.#byId.size === 0) return;
     const ofChanged = await mapYielding(changed, ({ sleeper, context }) =>
       sleeper.finders(context).map(({ record }) => ({
         entityRef: record.ref,
@@ -156,7 +158,7 @@ export class SteadyWorkloads {
     await mapYielding(
       uniqBy<ChangedScope>(
         [...scopes, ...shared, ...ofChanged.flat()],
-        ({ entityRef, namespace }) => `${entityRef} ${namespace}`,
+        ({ entityRef, namespace }) => keyOf(entityRef ?? '', namespace),
       ),
       scope => forget(sleepersAround(scope, intents)),
       { keepsPace: true },

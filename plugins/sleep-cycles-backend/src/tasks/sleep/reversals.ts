@@ -7,7 +7,7 @@ export const REVERSAL_WINDOW = 30 * MINUTE;
 const RETRY_AFTER_FIGHT = 6 * HOUR;
 
 /** A clock that is set back must not lengthen a grace. */
-export function startedBy(period: SleepPeriod, now: number): SleepPeriod {
+export function clampUpSince(period: SleepPeriod, now: number): SleepPeriod {
   return (period.upSince ?? now) > now ? { ...period, upSince: now } : period;
 }
 

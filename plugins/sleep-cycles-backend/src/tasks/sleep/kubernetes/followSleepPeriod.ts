@@ -10,7 +10,7 @@ import {
   MAX_REVERSALS,
   graceAfter,
   REVERSAL_WINDOW,
-  startedBy,
+  clampUpSince,
 } from '../reversals';
 
 /** An annotation does not move a custom resource's generation. */
@@ -58,7 +58,7 @@ export function followSleepPeriod(
   const stored = memory?.[workload.uid]?.night;
   const period =
     stored && (stored.until ?? Infinity) > now
-      ? { ...startedBy(stored, now), until }
+      ? { ...clampUpSince(stored, now), until }
       : undefined;
 
   // Another replica has seen a newer generation than our cache has.

@@ -18,8 +18,8 @@ export interface ObservedWorkloads {
 /** With what it was made from. */
 interface Observation extends ObservedWorkloads {
   surroundings: Surroundings;
-  /** Of what can change many sleepers at once. */
-  sharedRevision: string;
+  /** Of the caches in which a change can reach any sleeper. */
+  otherRevisions: string;
   revisions: Record<string, number>;
   /** The keys of the workloads that a ScaledObject or a Rollout names. */
   named: Set<string>;
@@ -98,7 +98,7 @@ function withScalers(
   ];
 }
 
-const sharedRevisionOf = ({ autoscalers, namespaces, scalers }: Cluster) =>
+const otherRevisionsOf = ({ autoscalers, namespaces, scalers }: Cluster) =>
   map([autoscalers, namespaces, scalers], 'revision').join();
 
 function observeAll(cluster: Cluster, surroundings: Surroundings): Observation {
@@ -124,7 +124,7 @@ function observeAll(cluster: Cluster, surroundings: Surroundings): Observation {
   return {
     ...{ workloads, sleepers, surroundings, named },
     slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
-    sharedRevision: sharedRevisionOf(cluster),
+    otherRevisions: otherRevisionsOf(cluster),
     revisions: mapValues(caches, 'revision'),
   };
 }
@@ -145,7 +145,7 @@ function observeChanged(
     !workload.type.readyWhen &&
     !last.named.has(keyOf(workload));
   if (
-    sharedRevisionOf(cluster) !== last.sharedRevision ||
+    otherRevisionsOf(cluster) !== last.otherRevisions ||
     byKind.includes(undefined) ||
     !replaced.every(
       ({ before, after }) => standsAlone(before) && standsAlone(after),
