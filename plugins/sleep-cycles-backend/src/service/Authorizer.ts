@@ -22,6 +22,7 @@ import {
   OWNERS_MARK,
   SleepCyclesConfig,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { compact } from 'lodash';
 
 export type CallerCredentials = BackstageCredentials<
   { type: 'user'; userEntityRef: string } | { type: 'service'; subject: string }
@@ -80,21 +81,24 @@ export class Authorizer {
     permission: Permission,
     subject?: Owned,
   ): Promise<boolean> {
-    return (
-      (await this.#refusal(credentials, permission, subject)) === undefined
-    );
+    const [refusal] = await this.#refusals(credentials, [permission], subject);
+    return refusal === undefined;
   }
 
+  /** @param required - As for `require`. Asking for it here saves a call to the permission backend. */
   async describeViewer(
     credentials: CallerCredentials,
-    [wake, control]: ControlPermissions,
+    permissions: ControlPermissions,
     subject?: Owned,
+    required?: Permission,
   ): Promise<Viewer> {
-    const [mayWake, mayControl] = await Promise.all(
-      [wake, control].map(permission =>
-        this.allows(credentials, permission, subject),
-      ),
+    const [toWake, toControl, toRequired] = await this.#refusals(
+      credentials,
+      compact([...permissions, required]),
+      subject,
     );
+    if (toRequired) throw new NotAllowedError(toRequired);
+    const [mayWake, mayControl] = [!toWake, !toControl];
     const viewer = { ref: refOf(credentials), mayWake, mayControl };
     const owners = holdersOf(subject);
     return mayControl || (await this.ownershipTest(credentials))(owners)
@@ -107,34 +111,40 @@ export class Authorizer {
     permission: Permission,
     subject?: Owned,
   ): Promise<void> {
-    const refusal = await this.#refusal(credentials, permission, subject);
-    if (refusal)
-      throw new NotAllowedError(
-        `This takes the permission ${permission.name}, which ${refusal}`,
-      );
+    const [refusal] = await this.#refusals(credentials, [permission], subject);
+    if (refusal) throw new NotAllowedError(refusal);
   }
 
-  async #refusal(
+  /** For each permission, why the caller lacks it, if they do. */
+  async #refusals(
     credentials: CallerCredentials,
-    permission: Permission,
+    permissions: Permission[],
     subject?: Owned,
-  ): Promise<string | undefined> {
-    const request = {
-      permission,
-      resourceRef: subject?.ref,
-    } as AuthorizePermissionRequest;
-    const [{ result }] = await this.permissions.authorize([request], {
-      credentials,
-    });
-    if (result !== AuthorizeResult.ALLOW)
-      return 'the permission policy denies you';
+  ): Promise<Array<string | undefined>> {
+    const answers = await this.permissions.authorize(
+      permissions.map(
+        permission =>
+          ({
+            permission,
+            resourceRef: subject?.ref,
+          }) as AuthorizePermissionRequest,
+      ),
+      { credentials },
+    );
+    return Promise.all(
+      permissions.map(async (permission, index) => {
+        const refusal = `This takes the permission ${permission.name}, which`;
+        if (answers[index].result !== AuthorizeResult.ALLOW)
+          return `${refusal} the permission policy denies you`;
 
-    const holderNames = RESERVED.get(permission);
-    if (!holderNames || this.config.access === 'policy') return undefined;
+        const holderNames = RESERVED.get(permission);
+        if (!holderNames || this.config.access === 'policy') return undefined;
 
-    return (await this.ownershipTest(credentials))(holdersOf(subject))
-      ? undefined
-      : `only ${holderNames} have`;
+        return (await this.ownershipTest(credentials))(holdersOf(subject))
+          ? undefined
+          : `${refusal} only ${holderNames} have`;
+      }),
+    );
   }
 
   /** A test of whether the caller is an admin, or among some owners. */

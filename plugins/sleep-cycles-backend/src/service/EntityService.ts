@@ -64,7 +64,13 @@ export class EntityService {
   ): Promise<EntityAvailability> {
     const { authorizer, clock, config, engines, loader, policies } =
       this.options;
-    const live = await loader.load(name, credentials, entityReadPermission);
+    const live = await loader.load(name, credentials);
+    const viewer = await authorizer.describeViewer(
+      credentials,
+      CONTROL_PERMISSIONS.entity,
+      live,
+      entityReadPermission,
+    );
     await policies.refreshIfBehind(live);
 
     const policy = await policies.current();
@@ -75,10 +81,9 @@ export class EntityService {
     );
     const now = clock.now();
     const views = await Promise.all(relevant.map(ClusterView.of));
-    const [described, overrides, viewer] = await Promise.all([
+    const [described, overrides] = await Promise.all([
       this.#describe(entity, views, credentials, query),
       openOverrides(this.options, now),
-      authorizer.describeViewer(credentials, CONTROL_PERMISSIONS.entity, live),
     ]);
     const covering = policy.coveringRefs(entity);
     const applies = ({ entityRef, cluster, namespace }: Override) => {
