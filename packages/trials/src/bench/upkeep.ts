@@ -76,8 +76,14 @@ export async function measureCatalogChange(
   };
   // The sorts take turns, so that a slow minute of the machine falls on all of them.
   const loads = mapValues(changes, (): Load[] => []);
+  const sorts = Object.entries(changes);
   for (const round of range(CHANGE_ROUNDS)) {
-    for (const [what, change] of Object.entries(changes)) {
+    // A round takes a minute, so in a fixed order the minute's jobs would always fall on the same sort.
+    const first = round % sorts.length;
+    for (const [what, change] of [
+      ...sorts.slice(first),
+      ...sorts.slice(0, first),
+    ]) {
       await change(round);
       loads[what].push(await refresh());
     }
