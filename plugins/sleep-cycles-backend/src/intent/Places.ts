@@ -29,7 +29,7 @@ export class Places {
     return this.byKey.get(key);
   }
 
-  /** An empty place, where the entity matches nothing. */
+  /** Where the entity matches nothing, the place is empty. */
   at(entityRef: string, namespace?: string): Place {
     const key = keyOf(entityRef, namespace);
     return (

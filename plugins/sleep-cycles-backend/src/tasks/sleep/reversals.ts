@@ -6,9 +6,14 @@ export const MAX_REVERSALS = 2;
 export const REVERSAL_WINDOW = 30 * MINUTE;
 const RETRY_AFTER_FIGHT = 6 * HOUR;
 
-/** A clock that is set back must not lengthen a grace. */
-export function clampUpSince(period: SleepPeriod, now: number): SleepPeriod {
-  return (period.upSince ?? now) > now ? { ...period, upSince: now } : period;
+/** A stored period, unless it has ended. */
+export function currentPeriod(
+  stored: SleepPeriod | undefined,
+  now: number,
+): SleepPeriod | undefined {
+  if (!stored || (stored.until ?? Infinity) <= now) return undefined;
+  // A clock that is set back must not lengthen a grace.
+  return (stored.upSince ?? now) > now ? { ...stored, upSince: now } : stored;
 }
 
 /** How long what someone has started again is left up. */

@@ -10,7 +10,7 @@ import {
   MAX_REVERSALS,
   graceAfter,
   REVERSAL_WINDOW,
-  clampUpSince,
+  currentPeriod,
 } from '../reversals';
 
 /** An annotation does not move a custom resource's generation. */
@@ -55,11 +55,8 @@ export function followSleepPeriod(
   const { generation, templateHash } = workload;
   const isOurs = readMarks(workload) !== undefined;
   const until = verdict.next?.at;
-  const stored = memory?.[workload.uid]?.night;
-  const period =
-    stored && (stored.until ?? Infinity) > now
-      ? { ...clampUpSince(stored, now), until }
-      : undefined;
+  const stored = currentPeriod(memory?.[workload.uid]?.night, now);
+  const period = stored && { ...stored, until };
 
   // Another replica has seen a newer generation than our cache has.
   if (period && generation < period.generation) return period;

@@ -13,7 +13,7 @@ import {
   MAX_REVERSALS,
   graceAfter,
   REVERSAL_WINDOW,
-  clampUpSince,
+  currentPeriod,
 } from '../reversals';
 import { Decision, isDown, Note, SleepContext, SleepPeriod } from '../types';
 import { reasonNodesStay } from './reasonNodesStay';
@@ -96,9 +96,7 @@ export function planStop(
     reversals: 0,
     // We started it ourselves, for a need that has passed.
     ...(wokenAt !== undefined && { sleptAt: now }),
-    ...(stored &&
-      (stored.until ?? Infinity) > now &&
-      clampUpSince(stored, now)),
+    ...currentPeriod(stored, now),
     until: verdict.next?.at,
     isOurs: marks !== undefined,
   };
