@@ -135,6 +135,18 @@ export class ControlPlane {
     return this.programs.kill('kube-apiserver');
   }
 
+  /**
+   * The controllers restart too. One that stays up can miss a pod's event,
+   * and then leaves that workload alone for five minutes.
+   */
+  async restart(): Promise<void> {
+    for (const program of ['kube-controller-manager', 'kube-scheduler'])
+      await this.programs.kill(program);
+    await this.stopApiServer();
+    await this.startApiServer();
+    await this.#startControllers();
+  }
+
   stop(): Promise<void> {
     this.admin.close();
     return this.programs.stop();

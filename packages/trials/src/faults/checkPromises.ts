@@ -129,37 +129,24 @@ async function checkShown({ rig, world }: FaultRun): Promise<void> {
     ...world.subjects.filter(({ isLabelled }) => isLabelled).map(pathOf),
     ...['scaled', 'pinned'].map(name => inShop('deployments', name)),
   ];
-  const read = async (path: string) => {
-    const { metadata, spec, status } = await rig.admin.get<Live>(path);
-    const ready = status?.readyReplicas ?? 0;
-    const isUp = ready === spec.replicas;
-    return { name: metadata.name, ready, isUp, status };
-  };
-  // The sandbox's controllers can lag after a restart of the API server.
   await eventually(
     async () => {
-      for (const { name, isUp, status } of await Promise.all(paths.map(read)))
+      for (const path of paths) {
+        const live = await rig.admin.get<Live>(path);
+        const ready = live.status?.readyReplicas ?? 0;
         ensure(
-          isUp,
-          `The cluster has not made all pods of ${name} ready: ${JSON.stringify(status)}`,
+          ready === live.spec.replicas,
+          `The sandbox has not made all pods ready: ${describe(live)}`,
         );
-    },
-    MINUTE / 2,
-    400,
-  ).catch(({ message }) => console.log(message));
-
-  await eventually(
-    async () => {
-      for (const { name, ready, isUp } of await Promise.all(paths.map(read))) {
         for (const backend of rig.backends) {
           const { clusters } = await backend.request<EntityAvailability>(
             'GET',
-            `/entities/component/default/${name}`,
+            `/entities/component/default/${live.metadata.name}`,
           );
           const [{ state, workloads }] = clusters;
           ensure(
-            workloads[0].ready === ready && (!isUp || state === 'awake'),
-            `Promise 9: ${name} has ${ready} ready pods, and reads ${JSON.stringify(workloads)}`,
+            workloads[0].ready === ready && state === 'awake',
+            `Promise 9: ${describe(live)}, and reads ${JSON.stringify(workloads)}`,
           );
         }
       }

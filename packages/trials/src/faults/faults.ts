@@ -110,12 +110,9 @@ const OF_THE_PORTAL: Fault[] = [
 
 const OF_THE_CLUSTER: Fault[] = [
   {
-    name: 'API server restarted',
+    name: 'control plane restarted',
     weight: 1,
-    async inject({ rig }) {
-      await rig.sandbox.plane.stopApiServer();
-      await rig.sandbox.plane.startApiServer();
-    },
+    inject: ({ rig }) => rig.sandbox.plane.restart(),
   },
   {
     name: 'watches expired',
