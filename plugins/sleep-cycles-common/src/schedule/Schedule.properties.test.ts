@@ -60,8 +60,8 @@ const crons = fc
   .map(fields => fields.join(' '));
 
 describe('for any schedule', () => {
-  it('windows agree with a look at the wall clock', () => {
-    fc.assert(
+  it('windows agree with a look at the wall clock', async () => {
+    await fc.assert(
       fc.property(windowLists, zones, instants, (list, zone, at) => {
         const local = DateTime.fromMillis(at, { zone });
         fc.pre(
@@ -85,8 +85,8 @@ describe('for any schedule', () => {
     );
   });
 
-  it('windows are ordered and apart, and do not depend on how the range is cut', () => {
-    fc.assert(
+  it('windows are ordered and apart, and do not depend on how the range is cut', async () => {
+    await fc.assert(
       fc.property(
         windowLists,
         zones,
@@ -116,8 +116,8 @@ describe('for any schedule', () => {
     );
   });
 
-  it('a cron fires when an independent parser says', () => {
-    fc.assert(
+  it('a cron fires when an independent parser says', async () => {
+    await fc.assert(
       fc.property(crons, instants, (text, at) => {
         const other = CronExpressionParser.parse(text, {
           currentDate: at,
@@ -129,8 +129,8 @@ describe('for any schedule', () => {
     );
   });
 
-  it('the later edge of a cron pair holds', () => {
-    fc.assert(
+  it('the later edge of a cron pair holds', async () => {
+    await fc.assert(
       fc.property(
         crons,
         crons,
@@ -154,7 +154,7 @@ describe('for any schedule', () => {
     );
   });
 
-  it('any text either parses or is refused with a message', () => {
+  it('any text either parses or is refused with a message', async () => {
     const words = fc.constantFrom(
       'Mon',
       'fri',
@@ -174,7 +174,7 @@ describe('for any schedule', () => {
       '.',
       '__proto__',
     );
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.oneof(
           fc.string(),

@@ -72,7 +72,7 @@ it.each([
   ],
 ])(
   'mangled text is read as %s that can be used, or is refused with a message',
-  (_, texts, isUsable) => {
+  async (_, texts, isUsable) => {
     const outcomes = new Set();
     const outcomeOf = text => {
       try {
@@ -81,7 +81,7 @@ it.each([
         return error.name === 'ParseError' ? 'refused' : error;
       }
     };
-    fc.assert(
+    await fc.assert(
       fc.property(texts, text => {
         outcomes.add(outcomeOf(text));
         expect([true, 'refused']).toContain(outcomeOf(text));
@@ -92,13 +92,13 @@ it.each([
   },
 );
 
-it('a duration is the sum of its parts', () => {
+it('a duration is the sum of its parts', async () => {
   const units = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1 };
   const parts = fc.array(
     fc.tuple(fc.nat(500), fc.constantFrom(...Object.keys(units))),
     { minLength: 1, maxLength: 4 },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(parts, fc.constantFrom('', ' '), (list, gap) => {
       expect(parseDuration(list.map(part => part.join('')).join(gap))).toBe(
         list.reduce((sum, [amount, unit]) => sum + amount * units[unit], 0),
@@ -108,11 +108,11 @@ it('a duration is the sum of its parts', () => {
   );
 });
 
-it('hours hold exactly the minutes from their start to their end', () => {
+it('hours hold exactly the minutes from their start to their end', async () => {
   const minutes = fc.nat(1439);
   const clock = minute =>
     `${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, '0')}`;
-  fc.assert(
+  await fc.assert(
     fc.property(minutes, minutes, minutes, (start, end, probe) => {
       fc.pre(end !== 1439);
       const at = A_DAY.start + probe * MINUTE;

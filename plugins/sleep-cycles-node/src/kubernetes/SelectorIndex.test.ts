@@ -6,7 +6,7 @@ import { SelectorIndex } from './SelectorIndex';
 const itemsOf = texts =>
   texts.map(text => ({ selector: Selector.parse(text) }));
 
-it('finds each selector that matches, once', () => {
+it('finds each selector that matches, once', async () => {
   const key = fc.constantFrom('a', 'b', 'c');
   const test = fc.constantFrom(
     '',
@@ -26,7 +26,7 @@ it('finds each selector that matches, once', () => {
   const selector = fc
     .array(requirement, { minLength: 1, maxLength: 3 })
     .map(parts => parts.join());
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(selector),
       fc.dictionary(key, fc.constantFrom('', '1', '2')),

@@ -26,14 +26,14 @@ function answersOf(index) {
   });
 }
 
-it('an index that follows the changes answers as a new one does', () => {
+it('an index that follows the changes answers as a new one does', async () => {
   const change = fc.record({
     from: fc.nat(20),
     // The larger is more than it follows.
     count: fc.constantFrom(1, 1, 1, 5, 250),
     annotations: fc.option(fc.constantFrom(...ANNOTATIONS)),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(change, { minLength: 3, maxLength: 12 }), changes => {
       const records = new Map();
       let index = new FinderIndex([]);
