@@ -1,7 +1,7 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import { catalogServiceMock } from '@backstage/plugin-catalog-node/testUtils';
 import { Policy, toRecord } from 'backstage-plugin-sleep-cycles-node/internal';
-import { keyBy, range } from 'lodash';
+import { cloneDeep, keyBy, range } from 'lodash';
 import { component, entity } from '../__testUtils__/entities';
 import { CatalogReader } from './CatalogReader';
 
@@ -101,5 +101,13 @@ it('one that the filter misses is read for as long as it is asked for by name', 
   const refs = ['resource:default/db', 'resource:default/gone', refOf(900)];
   expect((await read(refs)).count).toBe(COUNT + 1);
   expect((await read(refs)).count).toBe(COUNT + 1);
+  expect((await read()).count).toBe(COUNT);
+});
+
+it('an entity that is removed and added again during a listing is read once', async () => {
+  const { entities, read, edit } = setUp();
+  await read();
+  entities.push(cloneDeep(entities[900]));
+  edit(COUNT, 'second');
   expect((await read()).count).toBe(COUNT);
 });

@@ -67,6 +67,9 @@ export class CatalogReader {
         else toFetch.add(ref);
       }
 
+    // One that was removed and added again meanwhile is listed twice.
+    toFetch.forEach(ref => this.forget(ref));
+
     const records: EntityRecord[] = [];
     let anyway = FETCHED_ANYWAY;
     for (const [ref, known] of this.#fetched) {
