@@ -22,7 +22,6 @@ import {
   OWNERS_MARK,
   SleepCyclesConfig,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact } from 'lodash';
 
 export type CallerCredentials = BackstageCredentials<
   { type: 'user'; userEntityRef: string } | { type: 'service'; subject: string }
@@ -81,24 +80,35 @@ export class Authorizer {
     permission: Permission,
     subject?: Owned,
   ): Promise<boolean> {
-    const [refusal] = await this.#refusals(credentials, [permission], subject);
-    return refusal === undefined;
+    return !(await this.#refusal(credentials, permission, subject));
   }
 
-  /** @param required - As for `require`. Asking for it here saves a call to the permission backend. */
   async describeViewer(
     credentials: CallerCredentials,
     permissions: ControlPermissions,
     subject?: Owned,
-    required?: Permission,
   ): Promise<Viewer> {
-    const [toWake, toControl, toRequired] = await this.#refusals(
+    const granted = await this.grantedOf(
       credentials,
-      compact([...permissions, required]),
-      subject,
+      permissions,
+      subject?.ref,
     );
-    if (toRequired) throw new NotAllowedError(toRequired);
-    const [mayWake, mayControl] = [!toWake, !toControl];
+    return this.viewerWith(granted, credentials, permissions, subject);
+  }
+
+  /** Like `describeViewer`, where the policy has been asked already. */
+  async viewerWith(
+    granted: Permission[],
+    credentials: CallerCredentials,
+    permissions: ControlPermissions,
+    subject?: Owned,
+  ): Promise<Viewer> {
+    const [mayWake, mayControl] = await Promise.all(
+      permissions.map(
+        async permission =>
+          !(await this.#refusal(credentials, permission, subject, granted)),
+      ),
+    );
     const viewer = { ref: refOf(credentials), mayWake, mayControl };
     const owners = holdersOf(subject);
     return mayControl || (await this.ownershipTest(credentials))(owners)
@@ -106,45 +116,60 @@ export class Authorizer {
       : { ...viewer, owners };
   }
 
+  /** @param granted - From `grantedOf`, if the policy has been asked already. */
   async require(
     credentials: CallerCredentials,
     permission: Permission,
     subject?: Owned,
+    granted?: Permission[],
   ): Promise<void> {
-    const [refusal] = await this.#refusals(credentials, [permission], subject);
+    const refusal = await this.#refusal(
+      credentials,
+      permission,
+      subject,
+      granted,
+    );
     if (refusal) throw new NotAllowedError(refusal);
   }
 
-  /** For each permission, why the caller lacks it, if they do. */
-  async #refusals(
+  /** Those that the permission policy allows, in one call. The rules on owners and admins come on top. */
+  async grantedOf(
     credentials: CallerCredentials,
     permissions: Permission[],
-    subject?: Owned,
-  ): Promise<Array<string | undefined>> {
+    resourceRef?: string,
+  ): Promise<Permission[]> {
     const answers = await this.permissions.authorize(
       permissions.map(
         permission =>
-          ({
-            permission,
-            resourceRef: subject?.ref,
-          }) as AuthorizePermissionRequest,
+          ({ permission, resourceRef }) as AuthorizePermissionRequest,
       ),
       { credentials },
     );
-    return Promise.all(
-      permissions.map(async (permission, index) => {
-        const refusal = `This takes the permission ${permission.name}, which`;
-        if (answers[index].result !== AuthorizeResult.ALLOW)
-          return `${refusal} the permission policy denies you`;
-
-        const holderNames = RESERVED.get(permission);
-        if (!holderNames || this.config.access === 'policy') return undefined;
-
-        return (await this.ownershipTest(credentials))(holdersOf(subject))
-          ? undefined
-          : `${refusal} only ${holderNames} have`;
-      }),
+    return permissions.filter(
+      (_, index) => answers[index].result === AuthorizeResult.ALLOW,
     );
+  }
+
+  /** Why the caller lacks a permission, if they do. */
+  async #refusal(
+    credentials: CallerCredentials,
+    permission: Permission,
+    subject?: Owned,
+    granted?: Permission[],
+  ): Promise<string | undefined> {
+    const refusal = `This takes the permission ${permission.name}, which`;
+    const allowed =
+      granted ??
+      (await this.grantedOf(credentials, [permission], subject?.ref));
+    if (!allowed.includes(permission))
+      return `${refusal} the permission policy denies you`;
+
+    const holderNames = RESERVED.get(permission);
+    if (!holderNames || this.config.access === 'policy') return undefined;
+
+    return (await this.ownershipTest(credentials))(holdersOf(subject))
+      ? undefined
+      : `${refusal} only ${holderNames} have`;
   }
 
   /** A test of whether the caller is an admin, or among some owners. */

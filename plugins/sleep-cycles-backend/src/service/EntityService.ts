@@ -23,11 +23,7 @@ import { PageRequest } from '../database/HistoryStore';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { PolicySource } from '../policy/PolicySource';
-import {
-  Authorizer,
-  CallerCredentials,
-  CONTROL_PERMISSIONS,
-} from './Authorizer';
+import { CallerCredentials } from './Authorizer';
 import { deletionsOfEntity } from '../views/deletionsOf';
 import { ClusterView } from '../views/ClusterView';
 import { describeAvailability } from '../views/describeAvailability';
@@ -48,7 +44,6 @@ export interface EntityServiceOptions {
   policies: PolicySource;
   stores: Stores;
   loader: EntityLoader;
-  authorizer: Authorizer;
   visibility: Visibility;
   clock: Clock;
 }
@@ -62,14 +57,10 @@ export class EntityService {
     credentials: CallerCredentials,
     query: PartsQuery = {},
   ): Promise<EntityAvailability> {
-    const { authorizer, clock, config, engines, loader, policies } =
-      this.options;
-    const live = await loader.load(name, credentials);
-    const viewer = await authorizer.describeViewer(
+    const { clock, config, engines, loader, policies } = this.options;
+    const { entity: live, viewer } = await loader.loadWithViewer(
+      name,
       credentials,
-      CONTROL_PERMISSIONS.entity,
-      live,
-      entityReadPermission,
     );
     await policies.refreshIfBehind(live);
 
