@@ -10,7 +10,7 @@ import {
   SleepCyclesConfig,
   toTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, mapValues, memoize, sortBy, sumBy, uniq } from 'lodash';
+import { compact, mapValues, sortBy, sumBy } from 'lodash';
 import { Clock } from '../clock';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
@@ -28,7 +28,7 @@ import {
 import { ClusterLists, fleetListsOf } from './fleetListsOf';
 import { findClusterConfig } from './findPlace';
 import { FleetVisibility } from './FleetVisibility';
-import { RecentResults } from './RecentResults';
+import { LATEST_RENEWAL, RecentResults } from './RecentResults';
 import { SavingsService } from './SavingsService';
 import { Visibility } from './Visibility';
 
@@ -58,11 +58,14 @@ export class FleetService {
   readonly #savings: RecentResults<Awaited<ReturnType<typeof sumFleetSavings>>>;
   readonly #visibility: FleetVisibility;
   /** Of each list, for as long as that is served. */
-  readonly #owners = new WeakMap<FleetRow[], string[]>();
+  readonly #owners = new WeakMap<FleetRow[], Set<string>>();
 
   constructor(private readonly options: FleetServiceOptions) {
     this.#lists = new RecentResults(options.clock);
-    this.#savings = new RecentResults(options.clock);
+    // A large fleet's savings are sampled only every few minutes.
+    this.#savings = new RecentResults(options.clock, {
+      renewedAfter: LATEST_RENEWAL,
+    });
     this.#visibility = new FleetVisibility(options);
   }
 
@@ -116,12 +119,11 @@ export class FleetService {
 
     const viewOf = (name?: string) =>
       views.find(view => view.cluster.name === name);
-    const ownersOfEntity = memoize((ref: string) =>
+    const ownersOfEntity = (ref: string) =>
       // A Group answers for its own annotations and overrides.
       ref.startsWith('group:')
         ? [ref]
-        : (policy.record(ref)?.owners.slice(0, 1) ?? []),
-    );
+        : (policy.record(ref)?.owners.slice(0, 1) ?? []);
     const ownersOf = (row: FleetRow) =>
       row.entityRef
         ? ownersOfEntity(row.entityRef)
@@ -134,12 +136,17 @@ export class FleetService {
         name => name?.toLowerCase().includes(sought),
       );
 
+    const ownersIn = (rows: FleetRow[]) => {
+      const found = new Set<string>();
+      for (const row of rows) for (const name of ownersOf(row)) found.add(name);
+      return found;
+    };
     const owners = new Set(saved.owners);
     const shownOf = (rows: FleetRow[]) => {
       const visible = visibleOf(rows);
-      entryOf(this.#owners, visible, () =>
-        uniq(visible.flatMap(ownersOf)),
-      ).forEach(name => owners.add(name));
+      entryOf(this.#owners, visible, () => ownersIn(visible)).forEach(name =>
+        owners.add(name),
+      );
       return visible.filter(
         row => (!owner || ownersOf(row).includes(owner)) && isSought(row),
       );

@@ -1,16 +1,18 @@
 import { FleetRow } from 'backstage-plugin-sleep-cycles-common';
-import { compact, flatten, map, uniq } from 'lodash';
 import { Clock } from '../clock';
 import { SavingsFilter } from '../database/SavingsStore';
 import { CallerCredentials } from './Authorizer';
-import { RecentResults } from './RecentResults';
+import { LATEST_RENEWAL, RecentResults } from './RecentResults';
 import { SavingsService } from './SavingsService';
 import { Visibility } from './Visibility';
 
 type Period = SavingsFilter & { to: number };
 
-/** By an entity's ref. */
-type Readable = Map<string, boolean>;
+interface Readable {
+  byRef: Map<string, boolean>;
+  /** What is left of each list, for as long as that is served. */
+  byList: WeakMap<FleetRow[], FleetRow[]>;
+}
 
 /** What one caller may see of the fleet. */
 export interface FleetAccess {
@@ -19,8 +21,8 @@ export interface FleetAccess {
   filterFor(lists: FleetRow[][]): Promise<(rows: FleetRow[]) => FleetRow[]>;
 }
 
-// Each takes half a megabyte for 10,000 entities.
-const MOST_CALLERS = 50;
+// For 10,000 entities, a caller takes half a megabyte here, and each renewal a second of the catalog's time.
+const KEEPING = { mostKept: 50, renewedAfter: LATEST_RENEWAL };
 
 const UNRESTRICTED: FleetAccess = {
   narrow: async period => period,
@@ -39,8 +41,8 @@ export class FleetVisibility {
       clock: Clock;
     },
   ) {
-    this.#periods = new RecentResults(options.clock, MOST_CALLERS);
-    this.#readable = new RecentResults(options.clock, MOST_CALLERS);
+    this.#periods = new RecentResults(options.clock, KEEPING);
+    this.#readable = new RecentResults(options.clock, KEEPING);
   }
 
   async accessOf(
@@ -51,11 +53,23 @@ export class FleetVisibility {
     const restriction = await visibility.restrictionOf(credentials);
     if (!restriction) return UNRESTRICTED;
 
-    const addTo = async (known: Readable, refs: string[]) => {
-      const lacking = uniq(refs.filter(ref => !known.has(ref)));
-      if (lacking.length === 0) return known;
-      const found = await visibility.filter(lacking, credentials);
-      lacking.forEach(ref => known.set(ref, found.has(ref)));
+    const addTo = async (known: Readable, lists: FleetRow[][]) => {
+      const { byRef, byList } = known;
+      const unseen = lists.filter(rows => !byList.has(rows));
+      const lacking = new Set<string>();
+      for (const rows of unseen)
+        for (const { entityRef } of rows)
+          if (entityRef && !byRef.has(entityRef)) lacking.add(entityRef);
+      if (lacking.size) {
+        const found = await visibility.filter([...lacking], credentials);
+        lacking.forEach(ref => byRef.set(ref, found.has(ref)));
+      }
+      // What no entity steers is the cluster's, and so visible with it.
+      for (const rows of unseen)
+        byList.set(
+          rows,
+          rows.filter(({ entityRef }) => !entityRef || byRef.get(entityRef)),
+        );
       return known;
     };
     return {
@@ -65,15 +79,11 @@ export class FleetVisibility {
           .value;
       },
       filterFor: async lists => {
-        const refs = compact(
-          flatten(lists.map(rows => map(rows, 'entityRef'))),
-        );
-        const work = () => addTo(new Map(), refs);
+        const work = () =>
+          addTo({ byRef: new Map(), byList: new WeakMap() }, lists);
         const recent = await this.#readable.get(restriction, work, mayBeOld);
-        const readable = await addTo(recent.value, refs);
-        // What no entity steers is the cluster's, and so visible with it.
-        return rows =>
-          rows.filter(({ entityRef }) => !entityRef || readable.get(entityRef));
+        const { byList } = await addTo(recent.value, lists);
+        return rows => byList.get(rows)!;
       },
     };
   }

@@ -9,18 +9,20 @@ export interface Recent<T> {
   at: number;
 }
 
-const RENEWED_AFTER = 10 * SECOND;
-// Longer than the fleet page's 30 seconds between requests.
+// The fleet page asks every 30 seconds, which is between these two.
+export const LATEST_RENEWAL = 25 * SECOND;
 const SERVED_FOR = 45 * SECOND;
 
 /** Answers with a recent result of slow work, and renews it in the background. */
 export class RecentResults<T> {
   readonly #results: LRUCache<string, Recent<T>, () => Promise<T>>;
+  readonly #renewedAfter: number;
 
   constructor(
     private readonly clock: Clock,
-    mostKept = 8,
+    { mostKept = 8, renewedAfter = 10 * SECOND } = {},
   ) {
+    this.#renewedAfter = renewedAfter;
     this.#results = new LRUCache({
       max: mostKept,
       // So that a page that nobody has open holds no memory.
@@ -45,7 +47,7 @@ export class RecentResults<T> {
     const key = JSON.stringify(keyParts);
     const known = this.#results.get(key);
     const age = this.clock.now() - (known?.at ?? -Infinity);
-    if (known && inRange(age, RENEWED_AFTER)) return known;
+    if (known && inRange(age, this.#renewedAfter)) return known;
     const renewed = this.#results.forceFetch(key, {
       context: work,
       forceRefresh: true,

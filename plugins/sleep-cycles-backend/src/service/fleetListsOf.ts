@@ -16,6 +16,11 @@ export type ClusterLists = Record<
   FleetRow[]
 >;
 
+const BY_ENTITY = [
+  (row: FleetRow) => row.entityRef,
+  (row: FleetRow) => row.cluster,
+];
+
 /** The lists that take a look at every sleeper, in order, for one cluster or for all. They are the same for every caller. */
 export async function fleetListsOf(
   views: ClusterView[],
@@ -40,10 +45,18 @@ export async function fleetListsOf(
     await nextTurn();
   }
   const lists = groupBy(found.flat(), 'list');
+  // Each takes tens of milliseconds for a large fleet.
+  const sorted = async (
+    rows: FleetRow[],
+    by: Array<(row: FleetRow) => unknown>,
+  ) => {
+    await nextTurn();
+    return sortBy(rows, by);
+  };
   return {
-    asleep: sortBy(lists.asleep, ['entityRef', 'cluster']),
-    problems: sortBy(lists.problems, ['entityRef', 'cluster']),
-    unscheduled: sortBy(lists.unscheduled, [
+    asleep: await sorted(lists.asleep, BY_ENTITY),
+    problems: await sorted(lists.problems, BY_ENTITY),
+    unscheduled: await sorted(lists.unscheduled, [
       ({ capacity }) => -capacity!.cpu,
       ({ capacity }) => -capacity!.memoryGib,
     ]),
@@ -51,6 +64,9 @@ export async function fleetListsOf(
     unused: sortBy(unused.flat(), ({ waste }) => -waste).map(
       ({ waste, ...row }) => row,
     ),
-    upcoming: sortBy(upcoming.flat(), ['change.at', 'entityRef', 'cluster']),
+    upcoming: await sorted(upcoming.flat(), [
+      ({ change }) => change!.at,
+      ...BY_ENTITY,
+    ]),
   };
 }

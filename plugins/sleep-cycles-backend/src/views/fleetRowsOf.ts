@@ -1,4 +1,3 @@
-import { flatten, uniqBy } from 'lodash';
 import { ClusterView } from './ClusterView';
 import { managedNamespaces } from './describeNamespace';
 import { ListedRow, sleeperRowsOf } from './sleeperRowsOf';
@@ -8,8 +7,8 @@ import { troubleWithUse } from './troubleWithUse';
 export async function fleetRowsOf(view: ClusterView): Promise<ListedRow[]> {
   const { context, decider } = view;
   const cluster = view.cluster.name;
-  const ofSleepers = uniqBy(
-    flatten(await view.map(decided => sleeperRowsOf(decided, context))),
+  const ofSleepers = await view.distinctRows(
+    decided => sleeperRowsOf(decided, context),
     // All that an entity has asleep in a namespace is one row.
     row =>
       row.list === 'asleep' && row.entityRef

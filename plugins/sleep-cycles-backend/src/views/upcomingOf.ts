@@ -4,7 +4,7 @@ import {
   Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
-import { flatten, memoize, uniqBy, upperFirst } from 'lodash';
+import { memoize, upperFirst } from 'lodash';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { isInForce } from '../engine/TaskState';
 import { Verdict } from '../intent/verdict';
@@ -180,15 +180,10 @@ export async function upcomingOf(
   const suspension =
     context.suspension ?? (await engine.loops.sleep.state.bookedSuspension());
   const shared = sharedParts();
-  const changes = await view.map(decided =>
-    changesOf(decided, view, suspension, shared),
+  const changes = await view.distinctRows(
+    decided => changesOf(decided, view, suspension, shared),
+    ({ entityRef, namespace, change }) =>
+      `${entityRef} ${namespace} ${change!.type} ${change!.at}`,
   );
-  return [
-    ...uniqBy(
-      flatten(changes),
-      ({ entityRef, namespace, change }) =>
-        `${entityRef} ${namespace} ${change!.type} ${change!.at}`,
-    ),
-    ...(await deletionRowsOf(engine, context.now)),
-  ];
+  return [...changes, ...(await deletionRowsOf(engine, context.now))];
 }
