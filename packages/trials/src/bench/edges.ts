@@ -1,4 +1,5 @@
 import { map, max, range, sum } from 'lodash';
+import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { measureFloor } from './baselines';
 import { Company } from './Company';
@@ -51,7 +52,7 @@ export async function measureEdges(
 
   const cpus = EDGES.map(([step], index) => {
     const all = rounds.map(({ steps }) => steps[index]);
-    const worst = (name: 'first' | 'writesEach' | 'delayMax' | 'delayP99') =>
+    const worst = (name: 'first' | 'writesEach' | keyof Load) =>
       max(map(all, name))!;
     const against = (floor: 'bare' | 'marked') =>
       all.map(({ last, floors }) => last / floors[floor]);
@@ -75,6 +76,7 @@ export async function measureEdges(
     figureOfBlock(`in mid-${step}`, {
       delayMax: worst('delayMax'),
       delayP99: worst('delayP99'),
+      gcMax: worst('gcMax'),
       cpu,
     });
     return cpu;

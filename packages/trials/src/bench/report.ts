@@ -37,11 +37,11 @@ export function figureOfTimes(
 
 export function figureOfBlock(
   when: string,
-  { delayP99, delayMax, cpu }: Load,
+  { delayP99, delayMax, gcMax, cpu }: Load,
 ): void {
   figure(
     `Event loop, ${when}`,
-    `longest block ${millis(delayMax)}, p99 ${millis(delayP99)}; CPU ${seconds(cpu)}`,
+    `longest ${millis(delayMax)}, longest GC ${millis(gcMax)}, p99 ${millis(delayP99)}; CPU ${seconds(cpu)}`,
     ['longest at most 100 ms', delayMax <= 100],
   );
 }

@@ -1,5 +1,5 @@
 // A Backstage backend with the plugin alone or the catalog alone, in a process of its own. Its parent sets its clock and reads its load.
-import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { monitorEventLoopDelay, PerformanceObserver } from 'node:perf_hooks';
 import { createBackend } from '@backstage/backend-defaults';
 import {
   createServiceFactory,
@@ -11,6 +11,11 @@ const SAMPLE_MILLIS = 10;
 const loop = monitorEventLoopDelay({ resolution: SAMPLE_MILLIS });
 let clockOffset = Number(process.env.CLOCK_OFFSET);
 let cpuBefore = process.cpuUsage();
+let longestPause = 0;
+new PerformanceObserver(pauses => {
+  for (const { duration } of pauses.getEntries())
+    longestPause = Math.max(longestPause, duration);
+}).observe({ type: 'gc' });
 
 // It takes seconds to load.
 const catalog: typeof import('./realCatalog') | undefined = process.env
@@ -34,10 +39,12 @@ const commands = {
     );
     const { user, system } = process.cpuUsage(cpuBefore);
     cpuBefore = process.cpuUsage();
+    const gcMax = longestPause;
+    longestPause = 0;
     loop.reset();
     if (watchesLoop) loop.enable();
     else loop.disable();
-    return { delayP99, delayMax, cpu: (user + system) / 1000 };
+    return { delayP99, delayMax, gcMax, cpu: (user + system) / 1000 };
   },
   /** A profile is written only by a process that ends by itself. */
   exit() {
