@@ -25,6 +25,7 @@ export type {
 export * from './entityRefs';
 export * from './errors';
 export * from './entryOf';
+export * from './PersistentMap';
 export * from './kubernetes/HttpRoute';
 export * from './kubernetes/Ingress';
 export * from './kubernetes/Namespace';
@@ -46,6 +47,7 @@ export * from './policy/Dependencies';
 export * from './policy/Discovery';
 export * from './policy/EntityRecord';
 export * from './policy/FinderIndex';
+export * from './policy/Graph';
 export * from './policy/Policy';
 export * from './policy/PolicyChange';
 export * from './policy/readEntitySettings';

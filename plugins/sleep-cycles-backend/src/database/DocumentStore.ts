@@ -1,4 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
 import { batched } from './batched';
@@ -144,7 +145,10 @@ export class DocumentStore {
   ): Promise<Written | undefined> {
     if (fitsBeside(previous, changes))
       return this.#writeChanges(key, previous, changes, PROPERTIES);
+    // Each step takes tens of milliseconds for a fleet's notes.
+    await nextTurn();
     const body = PROPERTIES.withChanges(previous.body!, asStored(changes));
+    await nextTurn();
     return this.#writeWhole(key, previous, body, row =>
       toDocument(row, PROPERTIES, body),
     );

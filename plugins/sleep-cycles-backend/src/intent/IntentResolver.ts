@@ -1,11 +1,10 @@
 import { Override } from 'backstage-plugin-sleep-cycles-common';
 import {
   EntityRecord,
-  entryOf,
   findsWorkloads,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { once } from 'lodash';
-import { groupByKey } from '../groupByKey';
+import { OverrideIndex } from './OverrideIndex';
 import { Related, relatedScopes } from './relatedScopes';
 import { EntityScope, ScopeIndex, Where } from './ScopeIndex';
 import { Side } from './PlaceGraph';
@@ -13,26 +12,12 @@ import { IntentContext, Inventory, Ownable, SleeperIntent } from './types';
 import { holdFinder, useKeyOf } from './use';
 import { Intent, Verdict, verdictOf } from './verdict';
 
-/** By entity, and then by namespace. */
-type OverridesByScope = Map<string, Map<string, Override[]>>;
-
 const NO_ENTITY = '';
-
-// The store hands out the same list until an override is added or ends.
-const grouped = new WeakMap<Override[], OverridesByScope>();
-
-const byScope = (overrides: Override[]): OverridesByScope =>
-  new Map(
-    Array.from(
-      groupByKey(overrides, ({ entityRef }) => entityRef),
-      ([ref, all]) => [ref, groupByKey(all, ({ namespace = '' }) => namespace)],
-    ),
-  );
 
 /** Says what should hold for each scope of one cluster at one instant, by the catalog and the overrides. */
 export class IntentResolver<S extends Ownable = Ownable> {
   readonly index: ScopeIndex<S>;
-  readonly #overrides: OverridesByScope;
+  readonly #overrides: OverrideIndex;
   readonly #verdicts = new Map<string, Verdict>();
   readonly #needs = new Map<EntityScope<S>, Intent[]>();
 
@@ -43,9 +28,7 @@ export class IntentResolver<S extends Ownable = Ownable> {
     private readonly resolvers = new Map<string, IntentResolver<S>>(),
   ) {
     this.index = ScopeIndex.of(inventory, context);
-    this.#overrides = entryOf(grouped, context.overrides, () =>
-      byScope(context.overrides),
-    );
+    this.#overrides = OverrideIndex.of(context.overrides);
     resolvers.set(context.config.name, this);
     for (const peer of context.peers ?? [])
       resolvers.set(
@@ -192,18 +175,12 @@ export class IntentResolver<S extends Ownable = Ownable> {
 
   #overridesOn(entity?: EntityRecord, namespace?: string): Override[] {
     // Not even a whole cluster's override reaches a cloud resource that no entity names.
-    if (this.#overrides.size === 0 || !(entity || namespace)) return [];
+    if (this.context.overrides.length === 0 || !(entity || namespace))
+      return [];
     const covering = entity ? this.context.policy.coveringRefs(entity) : [];
-    const found: Override[] = [];
-    for (const ref of [...covering, NO_ENTITY]) {
-      const all = this.#overrides.get(ref);
-      if (all)
-        found.push(
-          ...(all.get('') ?? []),
-          ...((namespace && all.get(namespace)) || []),
-        );
-    }
-    return found.filter(this.#isHere);
+    return this.#overrides
+      .on([...covering, NO_ENTITY], namespace)
+      .filter(this.#isHere);
   }
 
   readonly #isHere = ({ cluster, namespace = '', namespaceUid }: Override) =>

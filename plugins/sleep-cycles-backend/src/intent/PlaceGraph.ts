@@ -1,117 +1,146 @@
 import {
-  Dependencies,
+  entryOf,
+  Graph,
+  PersistentMap,
   Policy,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { memoize } from 'lodash';
-import { keyOf, Place, Places } from './Places';
+import { isEqual, map } from 'lodash';
+import { ELSEWHERE, needsFinder } from './needsFinder';
+import { Place, Places } from './Places';
 
 export type Side = 'dependencies' | 'dependants';
 
-/** In place of a namespace, for the scope that stands for an entity on other clusters. */
-export const ELSEWHERE = '*';
+/** By a place's key, the keys at the other ends of its edges. */
+type Edges = PersistentMap<string[]>;
 
-/** Gives the places that one needs directly. */
-function needsFinder(places: Places, policy: Policy) {
-  const outside = memoize(
-    (entityRef: string, environment?: string) =>
-      places
-        .of(entityRef)
-        .filter(place => !environment || place.environment !== environment),
-    keyOf,
-  );
+const unlessEmpty = <T>([key, list]: [string, T[]]): [
+  string,
+  T[] | undefined,
+] => [key, list.length ? list : undefined];
 
-  /** A dependant needs its dependency in its own namespace. If it is not there, it needs it outside its own environment. */
-  function needed(dependency: string, { namespace, environment }: Place) {
-    const all = places.of(dependency);
-    if (all.length === 0) {
-      // An entity with nothing here passes the dependant's namespace on to its own dependencies.
-      return policy.record(dependency)?.dependsOn
-        ? [{ ...places.at(dependency, namespace), environment }]
-        : [places.at(dependency)];
-    }
-    const placeIn = (name?: string) =>
-      all.length === 1
-        ? all[0].namespace === name && all[0]
-        : places.withKey(keyOf(dependency, name));
-    const beside = namespace && placeIn(namespace);
-    if (!beside || !beside.isOwned) return outside(dependency, environment);
-    const resources = placeIn();
-    return resources ? [beside, resources] : [beside];
-  }
-
-  return (place: Place, dependsOn: string[]): Place[] => {
-    // An entity's own cloud resources are in no environment, so only its workloads say which they need.
-    const isBesideWorkloads =
-      !place.namespace &&
-      places.of(place.entityRef).some(other => other.namespace);
-    const found: Place[] = [];
-    for (const ref of dependsOn) {
-      found.push(
-        ...(isBesideWorkloads
-          ? places.of(ref).filter(other => !other.namespace)
-          : needed(ref, place)),
-      );
-    }
-    for (const ref of dependsOn)
-      if (policy.sharedRefs.has(ref)) found.push(places.at(ref, ELSEWHERE));
-    return found;
-  };
-}
+const isRelay = (ref: string, places: Places, policy: Policy) =>
+  places.of(ref).length === 0 && policy.record(ref)?.dependsOn !== undefined;
 
 /** Which places of one cluster need which. */
 export class PlaceGraph {
-  readonly #dependencies: Dependencies;
-  /** Those that an edge starts or ends at, and that hold no sleeper. */
-  readonly #empty = new Map<string, Place>();
+  readonly #graphs: Record<Side, Graph>;
 
+  /** @param relays - By entity, the empty places of one that has nothing here, and so only passes a need on. */
   constructor(
-    private readonly places: Places,
-    policy: Policy,
+    private readonly places = new Places(),
+    private readonly needs: Edges = new PersistentMap(),
+    private readonly neededBy: Edges = new PersistentMap(),
+    private readonly relays = new PersistentMap<Place[]>(),
   ) {
-    const needsOf = needsFinder(places, policy);
-    const edges: Array<{ ref: string; dependsOn: string[] }> = [];
-    const followed: Place[] = [];
-    const noteIfEmpty = (place: Place) => {
-      if (place.ids.length || this.#empty.has(place.key)) return;
-      this.#empty.set(place.key, place);
-      if (place.namespace !== ELSEWHERE) followed.push(place);
+    this.#graphs = {
+      dependencies: new Graph(needs),
+      dependants: new Graph(neededBy),
     };
-    const addEdges = (place: Place, dependsOn: string[] = []) => {
-      const needed = needsOf(place, dependsOn);
-      needed.forEach(noteIfEmpty);
-      edges.push({ ref: place.key, dependsOn: needed.map(({ key }) => key) });
-    };
-
-    for (const { ref, dependsOn } of policy.records) {
-      if (!dependsOn) continue;
-      const own = places.of(ref);
-      if (own.length === 0) noteIfEmpty(places.at(ref));
-      for (const place of own) addEdges(place, dependsOn);
-    }
-    // The loop also visits what is added while it runs.
-    for (const place of followed)
-      addEdges(place, policy.record(place.entityRef)?.dependsOn);
-    this.#dependencies = new Dependencies(edges);
   }
 
   /** The places that some need, or are needed by, followed to their ends. */
   walk(side: Side, keys: string[]): Place[] {
-    const found =
-      side === 'dependencies'
-        ? this.#dependencies.ofAny(keys)
-        : this.#dependencies.dependantsOfAny(keys);
-    return Array.from(found, key => this.#withKey(key)!);
+    return Array.from(this.#graphs[side].reachFrom(keys), key =>
+      this.places.atKey(key),
+    );
   }
 
   /** The places whose direct dependants differ from those in another graph. */
   changeFrom(other: PlaceGraph): Place[] {
     if (other === this) return [];
-    return this.#dependencies
-      .withOtherDependantsThan(other.#dependencies)
-      .map(key => this.#withKey(key) ?? other.#withKey(key)!);
+    return this.neededBy
+      .keysChangedFrom(other.neededBy)
+      .filter(key => !isEqual(this.neededBy.get(key), other.neededBy.get(key)))
+      .map(key => this.places.atKey(key));
   }
 
-  #withKey(key: string): Place | undefined {
-    return this.places.withKey(key) ?? this.#empty.get(key);
+  /**
+   * The graph for other places and another copy of the catalog. Only the edges that the change can reach are found again.
+   *
+   * @param relinked - The entities whose dependencies have changed.
+   */
+  with(places: Places, policy: Policy, relinked: string[]): PlaceGraph {
+    const changed = new Set([
+      ...places.refsChangedFrom(this.places),
+      ...relinked,
+    ]);
+    if (changed.size === 0) return this;
+    const refs = this.#reachedBy(changed, places, policy);
+    const needs = new Map<string, string[]>(
+      refs.flatMap(ref => this.#startsOf(ref).map(({ key }) => [key, []])),
+    );
+    const relays = new Map<string, Place[]>(refs.map(ref => [ref, []]));
+    const isStillNeeded = ({ key }: Place) =>
+      this.neededBy.get(key)?.some(other => !needs.has(other));
+
+    const starts = new Map<string, Place>();
+    const start = (place: Place) => {
+      if (starts.has(place.key)) return;
+      starts.set(place.key, place);
+      if (place.ids.length === 0) relays.get(place.entityRef)!.push(place);
+    };
+    for (const ref of refs) {
+      if (!policy.record(ref)?.dependsOn) continue;
+      const own = places.of(ref);
+      const kept = this.relays.get(ref)?.filter(isStillNeeded) ?? [];
+      (own.length ? own : [places.at(ref), ...kept]).forEach(start);
+    }
+    const needsOf = needsFinder(places, policy);
+    // The loop also visits what is added while it runs.
+    for (const place of starts.values()) {
+      const needed = needsOf(place, policy.record(place.entityRef)!.dependsOn!);
+      needs.set(place.key, map(needed, 'key'));
+      for (const other of needed)
+        if (
+          other.namespace !== ELSEWHERE &&
+          isRelay(other.entityRef, places, policy)
+        )
+          start(other);
+    }
+
+    return new PlaceGraph(
+      places,
+      this.needs.with(Array.from(needs, unlessEmpty)),
+      this.neededBy.with(Array.from(this.#dependantsAfter(needs), unlessEmpty)),
+      this.relays.with(Array.from(relays, unlessEmpty)),
+    );
+  }
+
+  /** Those entities, their direct dependants, and every relay that one of them has needed or needs now. */
+  #reachedBy(changed: Set<string>, places: Places, policy: Policy): string[] {
+    const refs = new Set(changed);
+    const isChanged = (ref: string) => changed.has(ref);
+    for (const { ref, dependsOn } of policy.records)
+      if (dependsOn?.some(isChanged)) refs.add(ref);
+    for (const ref of refs) {
+      const before = this.#startsOf(ref)
+        .flatMap(({ key }) => this.needs.get(key) ?? [])
+        .map(key => this.places.atKey(key).entityRef);
+      for (const other of [...before, ...(policy.record(ref)?.dependsOn ?? [])])
+        if (isRelay(other, places, policy)) refs.add(other);
+    }
+    return [...refs];
+  }
+
+  #startsOf(ref: string): Place[] {
+    return this.relays.get(ref) ?? this.places.of(ref);
+  }
+
+  /** For each place that gains or loses an edge when some have new needs. They are sorted, so that the order of the changes leaves no trace. */
+  #dependantsAfter(needs: Map<string, string[]>): Map<string, string[]> {
+    const found = new Map<string, string[]>();
+    const dependantsOf = (key: string) =>
+      entryOf(
+        found,
+        key,
+        () => this.neededBy.get(key)?.filter(other => !needs.has(other)) ?? [],
+      );
+    for (const [key, needed] of needs) {
+      this.needs.get(key)?.forEach(dependantsOf);
+      for (const other of needed) dependantsOf(other).push(key);
+    }
+    for (const [key, dependants] of found)
+      found.set(key, dependants.toSorted());
+    return found;
   }
 }

@@ -1,3 +1,4 @@
+import { PersistentMap } from 'backstage-plugin-sleep-cycles-node/internal';
 import { groupByKey } from '../groupByKey';
 
 /** One entity in one namespace, with the ids of the sleepers that it matches there. */
@@ -17,8 +18,8 @@ export const keyOf = (entityRef: string, namespace = '') =>
 /** Where each entity matches a sleeper on one cluster. */
 export class Places {
   constructor(
-    private readonly byKey = new Map<string, Place>(),
-    private readonly byEntity = new Map<string, Place[]>(),
+    private readonly byKey = new PersistentMap<Place>(),
+    private readonly byEntity = new PersistentMap<Place[]>(),
   ) {}
 
   of(entityRef: string): Place[] {
@@ -43,24 +44,36 @@ export class Places {
     );
   }
 
+  /** Like `at`, for a key. */
+  atKey(key: string): Place {
+    const split = key.lastIndexOf(' ');
+    return (
+      this.byKey.get(key) ??
+      this.at(key.slice(0, split), key.slice(split + 1) || undefined)
+    );
+  }
+
+  /** The entities whose places differ from another's. */
+  refsChangedFrom(other: Places): string[] {
+    return this.byEntity.keysChangedFrom(other.byEntity);
+  }
+
   /** A copy in which some places are replaced. The empty ones are left out. */
   with(changed: Place[], rankOf: (place: Place) => number): Places {
-    const [byKey, byEntity] = [new Map(this.byKey), new Map(this.byEntity)];
-    for (const place of changed) {
-      if (place.ids.length) byKey.set(place.key, place);
-      else byKey.delete(place.key);
-    }
-    for (const [ref, own] of groupByKey(changed, place => place.entityRef)) {
-      const current = [...this.of(ref), ...own].filter(
-        place => byKey.get(place.key) === place,
-      );
-      if (current.length)
-        byEntity.set(
-          ref,
-          current.toSorted((a, b) => rankOf(a) - rankOf(b)),
-        );
-      else byEntity.delete(ref);
-    }
+    const byKey = this.byKey.with(
+      changed.map(place => [place.key, place.ids.length ? place : undefined]),
+    );
+    const byEntity = this.byEntity.with(
+      Array.from(
+        groupByKey(changed, place => place.entityRef),
+        ([ref, own]) => {
+          const current = [...this.of(ref), ...own]
+            .filter(place => byKey.get(place.key) === place)
+            .toSorted((a, b) => rankOf(a) - rankOf(b));
+          return [ref, current.length ? current : undefined];
+        },
+      ),
+    );
     return new Places(byKey, byEntity);
   }
 }

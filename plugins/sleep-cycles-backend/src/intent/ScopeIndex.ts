@@ -21,7 +21,8 @@ export interface EntityScope<S> {
 /** If undefined, an entity counts in every namespace of the cluster. */
 export type Where = { namespace?: string } | undefined;
 
-const indexes = new WeakMap<Inventory, ScopeIndex<Ownable>>();
+// Not by inventory: a value that refers to its own key outlives every minor garbage collection.
+const latest = new WeakMap<ClusterConfig, ScopeIndex<Ownable>>();
 
 /** A cluster's sleepers by scope, and which scope needs which. */
 export class ScopeIndex<S extends Ownable> {
@@ -34,10 +35,10 @@ export class ScopeIndex<S extends Ownable> {
     inventory: Inventory<S>,
     { config, policy }: CatalogContext,
   ): ScopeIndex<S> {
-    const known = indexes.get(inventory);
-    if (known?.context.policy !== policy)
-      indexes.set(inventory, new ScopeIndex(inventory, { config, policy }));
-    return indexes.get(inventory) as ScopeIndex<S>;
+    const last = latest.get(config);
+    if (last?.inventory !== inventory || last.context.policy !== policy)
+      latest.set(config, new ScopeIndex(inventory, { config, policy }));
+    return latest.get(config) as ScopeIndex<S>;
   }
 
   private constructor(
@@ -71,6 +72,10 @@ export class ScopeIndex<S extends Ownable> {
 
   sleeperWith(id: string): S | undefined {
     return this.#layout.sleeperWith(id) as S | undefined;
+  }
+
+  sleepersWith(ids: Iterable<string>): S[] {
+    return this.#layout.sleepersWith(ids) as S[];
   }
 
   ownershipOf(sleeper: Ownable): Ownership {

@@ -21,6 +21,9 @@ const FEW_EDITS = 200;
 
 const latest = new WeakMap<ClusterConfig, ScopeLayout>();
 
+// `===` reads each object from memory, and so takes ten times as long over a fleet.
+const isSame = Object.is;
+
 /**
  * Which scopes a cluster has, and which needs which. It is made from the last one, and shares with it what has
  * not changed. Counts, readiness and hours change all the time, and leave the places and the graph as they are.
@@ -29,7 +32,10 @@ export class ScopeLayout {
   readonly places: Places;
   readonly graph: PlaceGraph;
   readonly #positions: Positions;
-  /** By id, all that the places take from a sleeper: a line on its environment and owners, and then one for each place's key. */
+  /**
+   * By id, all that the places take from a sleeper: a line on its environment and owners,
+   * and then one for each place's key. The next layout takes this map over.
+   */
   readonly #signatures: Map<string, string>;
 
   static of(
@@ -74,29 +80,33 @@ export class ScopeLayout {
     const old = last?.inventory.sleepers;
     const isInOrder =
       old?.length === sleepers.length &&
-      sleepers.every((one, at) => one === old[at] || one.id === old[at].id);
+      sleepers.every(
+        (one, at) => isSame(one, old[at]) || one.id === old[at].id,
+      );
     this.#positions = isInOrder
       ? last!.#positions
       : { byId: new Map(sleepers.map(({ id }, position) => [id, position])) };
 
-    const before = last ? last.#signatures : new Map<string, string>();
+    this.#signatures = last ? last.#signatures : new Map();
     const moved = new Map<string, string | undefined>();
     for (const id of last ? this.#mayHaveMoved(last) : map(sleepers, 'id')) {
       const signature = this.#signatureOf(id);
-      if (signature !== before.get(id)) moved.set(id, signature);
+      if (signature !== this.#signatures.get(id)) moved.set(id, signature);
     }
-    this.#signatures = moved.size ? new Map(before) : before;
+
+    this.places = this.#placesAfter(new Set(moved.keys()), last);
+    const { policy } = context;
+    this.graph = (last?.graph ?? new PlaceGraph()).with(
+      this.places,
+      policy,
+      last
+        ? policy.changeFrom(last.context.policy).relinked
+        : map(policy.records, 'ref'),
+    );
     for (const [id, signature] of moved) {
       if (signature === undefined) this.#signatures.delete(id);
       else this.#signatures.set(id, signature);
     }
-
-    this.places = this.#placesAfter(new Set(moved.keys()), last);
-    this.graph =
-      last?.places === this.places &&
-      !context.policy.changeFrom(last.context.policy).movesDependencies
-        ? last.graph
-        : new PlaceGraph(this.places, context.policy);
   }
 
   sleeperWith(id: string): Ownable | undefined {
@@ -104,6 +114,14 @@ export class ScopeLayout {
     return position === undefined
       ? undefined
       : this.inventory.sleepers[position];
+  }
+
+  /** In the inventory's order, and without those that it lacks. */
+  sleepersWith(ids: Iterable<string>): Ownable[] {
+    return Array.from(ids, id => this.#positions.byId.get(id))
+      .filter(position => position !== undefined)
+      .sort((a, b) => a - b)
+      .map(position => this.inventory.sleepers[position]);
   }
 
   sleepersIn(namespace: string): Ownable[] {
@@ -152,7 +170,7 @@ export class ScopeLayout {
     const own = this.inventory.sleepers;
     if (sleepers === own) return [];
     return sleepers.filter(
-      (one, at) => one !== own[at] && one !== this.sleeperWith(one.id),
+      (one, at) => !isSame(one, own[at]) && one !== this.sleeperWith(one.id),
     );
   }
 
@@ -181,7 +199,7 @@ export class ScopeLayout {
         ids: place.ids.filter(id => !moved.has(id)),
       }));
     for (const id of moved) {
-      const oldKeys = (last && last.#signatures.get(id))?.split('\n').slice(1);
+      const oldKeys = this.#signatures.get(id)?.split('\n').slice(1);
       for (const key of oldKeys ?? []) copyOf(before.withKey(key)!);
       const sleeper = this.sleeperWith(id);
       for (const { record } of sleeper?.finders(this.context) ?? [])

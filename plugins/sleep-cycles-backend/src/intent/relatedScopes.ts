@@ -1,5 +1,6 @@
 import { EntityScope, ScopeIndex } from './ScopeIndex';
-import { ELSEWHERE, Side } from './PlaceGraph';
+import { ELSEWHERE } from './needsFinder';
+import { Side } from './PlaceGraph';
 import { Ownable } from './types';
 
 export interface Related<S> {

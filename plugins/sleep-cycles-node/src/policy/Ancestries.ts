@@ -1,5 +1,6 @@
 import { LIMITS } from 'backstage-plugin-sleep-cycles-common';
 import { compact, once, uniq } from 'lodash';
+import { entryOf } from '../entryOf';
 import { Dependencies } from './Dependencies';
 import { EntityRecord } from './EntityRecord';
 
@@ -19,8 +20,8 @@ const isSame = (first: EntityRecord[], second: EntityRecord[]) =>
 
 /** The Systems, Domains and Groups above each entity. An ancestry stays the same object until one of them changes. */
 export class Ancestries {
-  /** By the refs of the nearest whole and Group. */
-  readonly #known = new Map<string, Ancestry>();
+  /** By the ref of the nearest Group, and then by that of the nearest whole. */
+  readonly #known = new Map<string, Map<string, Ancestry>>();
 
   constructor(
     private readonly catalog: {
@@ -29,26 +30,28 @@ export class Ancestries {
     },
     previous?: Ancestries,
   ) {
-    for (const [key, old] of previous ? previous.#known : []) {
-      const [whole, group] = key.split(' ');
-      if (
-        isSame(old.wholes, this.#chain(whole, 'whole')) &&
-        isSame(old.groups, this.#chain(group, 'parentGroup'))
-      )
-        this.#known.set(key, old);
-    }
+    for (const [group, byWhole] of previous ? previous.#known : [])
+      for (const [whole, old] of byWhole)
+        if (
+          isSame(old.wholes, this.#chain(whole, 'whole')) &&
+          isSame(old.groups, this.#chain(group, 'parentGroup'))
+        )
+          this.#knownUnder(group).set(whole, old);
   }
 
   of(entity: EntityRecord): Ancestry {
-    const [whole = '', group = ''] = [entity.whole, groupOf(entity)];
-    const key = `${whole} ${group}`;
-    if (!this.#known.has(key)) {
+    const whole = entity.whole ?? '';
+    const group = groupOf(entity) ?? '';
+    return entryOf(this.#knownUnder(group), whole, () => {
       const wholes = this.#chain(whole, 'whole');
       const groups = this.#chain(group, 'parentGroup');
       const refs = uniq([...wholes, ...groups].map(({ ref }) => ref));
-      this.#known.set(key, { wholes, groups, refs });
-    }
-    return this.#known.get(key)!;
+      return { wholes, groups, refs };
+    });
+  }
+
+  #knownUnder(group: string): Map<string, Ancestry> {
+    return entryOf(this.#known, group, () => new Map());
   }
 
   /** The refs of all that may inherit from some entities, also from one that the catalog lacks. */

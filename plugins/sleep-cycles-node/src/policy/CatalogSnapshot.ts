@@ -28,8 +28,11 @@ const sortByRef = (records: StoredRecord[]) =>
 export function compareRecords(before: StoredRecord[], after: StoredRecord[]) {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail))
+  while (head < shorter && Object.is(before[head], after[head])) head++;
+  while (
+    head + tail < shorter &&
+    Object.is(before.at(-1 - tail), after.at(-1 - tail))
+  )
     tail++;
   const [old, current] = [before, after].map(list =>
     list.slice(head, list.length - tail),
@@ -71,11 +74,11 @@ export function mergeSnapshot(
   records: EntityRecord[],
   { now, settle }: { now: number; settle: number },
 ): CatalogSnapshot {
-  const before = new Map(
-    previous?.entities.map(record => [record.ref, record]),
-  );
-  const present = new Set(records.map(({ ref }) => ref));
-  const vanished = (previous?.entities ?? [])
+  const read = sortByRef(records.slice());
+  const { added, removed } = compareRecords(previous?.entities ?? [], read);
+  const before = new Map(removed.map(record => [record.ref, record]));
+  const present = new Set(added.map(({ ref }) => ref));
+  const vanished = removed
     .filter(({ ref }) => !present.has(ref))
     .map(record =>
       (record.missingSince ?? Infinity) <= now
@@ -85,9 +88,9 @@ export function mergeSnapshot(
     .filter(({ missingSince }) => now - missingSince! < settle);
   const vanishedRefs = new Set(vanished.map(({ ref }) => ref));
 
-  const current = records.map((record): StoredRecord => {
+  const current = read.map((record): StoredRecord => {
+    if (!present.has(record.ref)) return record;
     const old = before.get(record.ref);
-    if (old === record) return old;
     // A parent that lists its children takes the relation with it when it vanishes.
     const lostParent =
       old?.parentGroup && vanishedRefs.has(old.parentGroup)
@@ -108,6 +111,6 @@ export function mergeSnapshot(
     format: 1,
     firstReadAt,
     isSettled: previous?.isSettled || now - firstReadAt >= settle,
-    entities: sortByRef([...current, ...vanished]),
+    entities: vanished.length ? sortByRef([...current, ...vanished]) : current,
   };
 }

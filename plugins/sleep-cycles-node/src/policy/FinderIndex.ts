@@ -1,7 +1,8 @@
 import { uniq } from 'lodash';
 import { Convention } from '../config/taskSchemas';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
-import { StoredRecord } from './CatalogSnapshot';
+import { PersistentMap } from '../PersistentMap';
+import { compareRecords, StoredRecord } from './CatalogSnapshot';
 import { Discoverable, Discovery } from './Discovery';
 import { Labelled, WorkloadFinder } from './WorkloadFinder';
 
@@ -23,15 +24,27 @@ type Index = ReturnType<typeof indexOf>;
 
 /** Says which of some entities match a workload or a cloud resource, in the order of their refs. */
 export class FinderIndex {
-  readonly #records = new Map<string, StoredRecord>();
+  readonly #records: PersistentMap<StoredRecord>;
   /** It may be of an earlier copy of the catalog. */
   readonly #base: Index;
   /** The records that the base lacks. */
   readonly #added?: Index;
 
   /** @param previous - Its index is used again, if few records have changed. */
-  constructor(records: StoredRecord[], previous?: FinderIndex) {
-    for (const record of records) this.#records.set(record.ref, record);
+  constructor(
+    readonly records: StoredRecord[],
+    previous?: FinderIndex,
+  ) {
+    const change = compareRecords(previous?.records ?? [], records);
+    this.#records = (
+      previous ? previous.#records : new PersistentMap<StoredRecord>()
+    ).with([
+      ...change.removed.map(({ ref }): [string, undefined] => [ref, undefined]),
+      ...change.added.map((record): [string, StoredRecord] => [
+        record.ref,
+        record,
+      ]),
+    ]);
     const base = previous && previous.#base;
     const added = records.filter(record => !base?.records.has(record));
     const kept = records.length - added.length;

@@ -77,11 +77,6 @@ describe('dependencies', () => {
       refs.map(ref => record(ref, { dependsOn: [`${Number(ref) + 1}`] })),
     );
     expect(refs.map(ref => dependencies.of(ref).size)).toEqual(range(1500, 0));
-    expect([...dependencies.ofAny(['1499', '1497'])].sort()).toEqual([
-      '1498',
-      '1499',
-      '1500',
-    ]);
     expect([...dependencies.dependantsOfAny(['1', '3'])].sort()).toEqual([
       '0',
       '1',

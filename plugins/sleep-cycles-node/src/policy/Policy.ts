@@ -11,7 +11,7 @@ import { memoize, once } from 'lodash';
 import { ClusterConfig } from '../config/readConfig';
 import { entryOf } from '../entryOf';
 import { Ancestries, Ancestry } from './Ancestries';
-import { CatalogSnapshot, StoredRecord } from './CatalogSnapshot';
+import { CatalogSnapshot, compareRecords } from './CatalogSnapshot';
 import { readClusterTuning } from './ClusterTuning';
 import { Dependencies } from './Dependencies';
 import {
@@ -56,9 +56,8 @@ export class Policy extends FinderIndex {
   readonly isSettled: boolean;
   /** When it can be at the earliest. */
   readonly settlesAt: number;
-  readonly records: StoredRecord[];
   /** The entities that say that they serve other clusters. */
-  readonly sharedRefs = new Set<string>();
+  readonly sharedRefs: Set<string>;
 
   /** @param previous - What it has worked out is kept, for the records that are the same objects. */
   constructor(
@@ -71,8 +70,13 @@ export class Policy extends FinderIndex {
     super(snapshot?.entities ?? [], previous);
     this.settlesAt = snapshot ? snapshot.firstReadAt + settle : Infinity;
     this.isSettled = snapshot?.isSettled ?? false;
-    this.records = snapshot?.entities ?? [];
-    for (const record of this.records)
+    const { added, removed } = compareRecords(
+      previous?.records ?? [],
+      this.records,
+    );
+    this.sharedRefs = new Set(previous?.sharedRefs);
+    for (const { ref } of removed) this.sharedRefs.delete(ref);
+    for (const record of added)
       if (hasKeyUnder(record, ANNOTATIONS.servesClusters))
         this.sharedRefs.add(record.ref);
     this.#ancestries = new Ancestries(this, previous && previous.#ancestries);

@@ -18,8 +18,8 @@ export interface PolicyChange {
   refs: Set<string>;
   /** Those of them that may match something that they did not match before. */
   newFinders?: FinderIndex;
-  /** Whether any of them depends on other entities than before, or has begun or ceased to serve other clusters. */
-  movesDependencies: boolean;
+  /** Those of them that depend on other entities than before, or have begun or ceased to serve other clusters. */
+  relinked: string[];
 }
 
 const findingOf = (record?: StoredRecord) =>
@@ -46,7 +46,7 @@ export function changeBetween(before: Compared, after: Compared): PolicyChange {
   return {
     refs,
     newFinders: finding.length ? new FinderIndex(finding) : undefined,
-    movesDependencies: [...refs].some(ref =>
+    relinked: [...refs].filter(ref =>
       differ(policy => [
         policy.record(ref)?.dependsOn,
         policy.sharedRefs.has(ref),

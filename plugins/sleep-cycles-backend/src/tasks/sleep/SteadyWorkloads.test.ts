@@ -183,11 +183,18 @@ class World {
     const index = ScopeIndex.of(snapshot, context);
     return {
       ...omit(plan, 'skips', 'memory'),
-      scopes: NAMES.flatMap(name => index.scopesOf(refOf(name))).map(scope => [
-        scope.key,
-        map(scope.sleepers, 'id'),
-        map(index.walk('dependants', [scope]), 'key'),
-      ]),
+      scopes: NAMES.flatMap(name =>
+        [undefined, '*', ...NAMESPACES].map(namespace => {
+          const scope = index.scope(refOf(name), namespace);
+          return [
+            scope.key,
+            index.scopesOf(refOf(name)).indexOf(scope),
+            map(scope.sleepers, 'id'),
+            map(index.walk('dependants', [scope]), 'key'),
+            map(index.walk('dependencies', [scope]), 'key'),
+          ].join(' | ');
+        }),
+      ),
       actions: plan.actions.map(({ sleeper, ...action }) => ({
         ...action,
         position: sleepers.indexOf(sleeper),
@@ -321,6 +328,11 @@ const CHANGES = {
       if (other) changed.relations.push({ type, targetRef });
       world.readCatalog();
     },
+  ],
+  serves: [
+    [owner, oneOf([undefined, 'dev'])],
+    (world, name, clusters) =>
+      world.annotate(name, 'sleep-cycles/serves-clusters', clusters),
   ],
   use: [
     [oneOf(['visits', 'stretches']), key],

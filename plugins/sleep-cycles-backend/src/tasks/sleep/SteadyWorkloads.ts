@@ -42,6 +42,8 @@ const LIFETIME = [10 * MINUTE, 30 * MINUTE] as const;
  */
 export class SteadyWorkloads {
   readonly #byId = new Map<string, Entry>();
+  /** The ids of all other sleepers. */
+  #unsteady = new Set<string>();
   #inputs?: PlanInputs;
   #notes?: { memory: SleepMemory; strayIds: string[] };
 
@@ -70,27 +72,27 @@ export class SteadyWorkloads {
         intents,
         Boolean(use),
       );
-      if (
-        ids.some(id => !index.sleeperWith(id) || !before.index.sleeperWith(id))
-      )
+      const gone = ids.filter(id => !index.sleeperWith(id));
+      gone.forEach(id => this.#unsteady.delete(id));
+      if (gone.length || ids.some(id => !before.index.sleeperWith(id)))
         this.#notes = undefined;
     } else {
       this.#byId.clear();
+      this.#unsteady = new Set(map(sleepers, 'id'));
       this.#notes = undefined;
     }
     if (this.#notes?.memory !== memory) this.#compareNotes(memory, index);
 
     let changesAt = Infinity;
-    const unsteady = sleepers.filter(({ id }) => {
-      const entry = this.#byId.get(id);
-      if (entry && now < entry.until) {
-        changesAt = Math.min(changesAt, entry.changesAt);
-        return false;
-      }
-      this.#byId.delete(id);
-      return true;
+    this.#byId.forEach((entry, id) => {
+      if (now < entry.until) changesAt = Math.min(changesAt, entry.changesAt);
+      else this.#forget(id);
     });
-    return { sleepers: unsteady, strayIds: this.#notes!.strayIds, changesAt };
+    return {
+      sleepers: index.sleepersWith(this.#unsteady),
+      strayIds: this.#notes!.strayIds,
+      changesAt,
+    };
   }
 
   /** @param note - The one that the plan is about to store. */
@@ -113,12 +115,18 @@ export class SteadyWorkloads {
       now + random(...LIFETIME),
     );
     this.#byId.set(sleeper.id, { until, changesAt, note: stored });
+    this.#unsteady.delete(sleeper.id);
+  }
+
+  #forget(id: string): void {
+    this.#byId.delete(id);
+    this.#unsteady.add(id);
   }
 
   #compareNotes(memory: SleepMemory, index: ScopeIndex<ManagedSleeper>): void {
     for (const [id, entry] of this.#byId) {
       if (isSameNote(memory[id], entry.note)) entry.note = memory[id];
-      else this.#byId.delete(id);
+      else this.#forget(id);
     }
     this.#notes = {
       memory,
@@ -136,7 +144,7 @@ export class SteadyWorkloads {
   ): Promise<void> {
     const { index } = intents;
     const forget = (sleepers: ManagedSleeper[]) =>
-      sleepers.forEach(({ id }) => this.#byId.delete(id));
+      sleepers.forEach(({ id }) => this.#forget(id));
     const changed = [earlier, index].flatMap(either =>
       compact(ids.map(id => either.sleeperWith(id))).map(sleeper => ({
         sleeper,
