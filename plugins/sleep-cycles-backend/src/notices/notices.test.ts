@@ -23,6 +23,8 @@ describe('notices', () => {
         component('typo', { awake: 'nonsense' }),
       ],
     });
+    // Those of one run go in no set order.
+    await backend.runJob('report');
     await api.patch({
       spec: {
         template: {
