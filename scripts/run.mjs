@@ -24,8 +24,9 @@ const jest = [
   'test',
   '--watch=false',
   '--maxWorkers=2',
-  // At Backstage's 1000M, workers are restarted so often that it slows the run.
-  '--workerIdleMemoryLimit=2500M',
+  // At Backstage's 1000M, workers are restarted so often that it slows the run. At 2500M, one
+  // takes longer to free its memory than the half second that Jest waits for it to exit.
+  '--workerIdleMemoryLimit=1400M',
   `--testSequencer=${join(toolchain.root, 'scripts/testSequencer.mjs')}`,
   '--passWithNoTests=false',
 ];
