@@ -136,7 +136,7 @@ export class ControlPlane {
   }
 
   /**
-   * The controllers restart too. One that stays up can miss a pod's event,
+   * For a plane with controllers, which restart too. One that stays up can miss a pod's event,
    * and then leaves that workload alone for five minutes.
    */
   async restart(): Promise<void> {

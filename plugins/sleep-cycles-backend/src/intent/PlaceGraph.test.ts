@@ -85,3 +85,23 @@ it('a graph that follows changes equals one made from scratch, also through enti
     { seed: 1, numRuns: 100 },
   );
 });
+
+it('a dependant that runs here comes before one that has nothing here', () => {
+  const entities = ['a', 'b'].map(name =>
+    toRecord({ ref: name, dependsOn: ['c'] }),
+  );
+  const places = new Places().with(
+    ['b', 'c'].map(entityRef =>
+      toPlace({ entityRef, namespace: 'shop', ids: ['id'], isOwned: true }),
+    ),
+    () => 0,
+  );
+  const graph = new PlaceGraph().with(
+    places,
+    new Policy({ entities }, 0),
+    REFS,
+  );
+  expect(
+    map(graph.walk('dependants', [keyOf('c', 'shop')]), 'entityRef'),
+  ).toEqual(['b', 'a']);
+});

@@ -101,7 +101,9 @@ export class PlaceGraph {
     return new PlaceGraph(
       places,
       this.needs.with(Array.from(needs, unlessEmpty)),
-      this.neededBy.with(Array.from(this.#dependantsAfter(needs), unlessEmpty)),
+      this.neededBy.with(
+        Array.from(this.#dependantsAfter(needs, places), unlessEmpty),
+      ),
       this.relays.with(Array.from(relays, unlessEmpty)),
     );
   }
@@ -126,8 +128,11 @@ export class PlaceGraph {
     return this.relays.get(ref) ?? this.places.of(ref);
   }
 
-  /** For each place that gains or loses an edge when some have new needs. They are sorted, so that the order of the changes leaves no trace. */
-  #dependantsAfter(needs: Map<string, string[]>): Map<string, string[]> {
+  /** For each place that gains or loses an edge when some have new needs. */
+  #dependantsAfter(
+    needs: Map<string, string[]>,
+    places: Places,
+  ): Map<string, string[]> {
     const found = new Map<string, string[]>();
     const dependantsOf = (key: string) =>
       entryOf(
@@ -139,8 +144,15 @@ export class PlaceGraph {
       this.needs.get(key)?.forEach(dependantsOf);
       for (const other of needed) dependantsOf(other).push(key);
     }
+    // The first is named as the cause of a wake, so relays come last.
+    const isEmpty = (key: string) => Number(!places.withKey(key));
     for (const [key, dependants] of found)
-      found.set(key, dependants.toSorted());
+      found.set(
+        key,
+        dependants.toSorted(
+          (a, b) => isEmpty(a) - isEmpty(b) || (a < b ? -1 : 1),
+        ),
+      );
     return found;
   }
 }

@@ -168,7 +168,7 @@ class World {
     const snapshot = {
       ...surroundings,
       sleepers,
-      slowSleepers: [],
+      slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
       doubts: [],
     };
     const context = {
@@ -388,6 +388,18 @@ it('a plan that leaves steady workloads out, and its scopes, are the same as fro
     ),
     { seed: 1, numRuns: 80 },
   );
+});
+
+it('two slow sleepers with one id are both decided', async () => {
+  const world = new World();
+  const type = { ...KINDS.Deployment, readyWhen: 'Ready' };
+  const twins = [2, 7];
+  twins.forEach(at => world.change(at, () => ({ type, uid: 'same' })));
+  const decide = jest.spyOn(Decider.prototype, 'decide');
+  await world.plan();
+  const ids = decide.mock.calls.map(([{ id }]) => id);
+  decide.mockRestore();
+  expect(ids.filter(id => id === 'same')).toHaveLength(twins.length);
 });
 
 const REACHED = [

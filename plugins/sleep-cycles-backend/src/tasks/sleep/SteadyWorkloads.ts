@@ -1,5 +1,5 @@
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, map, random, uniq, uniqBy } from 'lodash';
+import { compact, map, random, union, uniq, uniqBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { keyOf } from '../../intent/Places';
 import { ScopeIndex } from '../../intent/ScopeIndex';
@@ -89,7 +89,8 @@ export class SteadyWorkloads {
       else this.#forget(id);
     });
     return {
-      sleepers: index.sleepersWith(this.#unsteady),
+      // Two providers may list one id, and the index then has only one of the two.
+      sleepers: union(index.sleepersWith(this.#unsteady), slowSleepers),
       strayIds: this.#notes!.strayIds,
       changesAt,
     };
