@@ -11,7 +11,7 @@ import { figure, heading } from './report';
 const USAGE = `Usage: npm run bench -- [fleet] [environments] [clusters] [cloud] [idle] [options]
   --sizes LIST       numbers of workloads for "fleet", in hundreds and from 300; default 1000,10000
   --namespaces N     number of previews for "environments", in tens and from 400; default 2000
-  --idle-minutes N   default 16, which covers the renewal of every watch
+  --idle-minutes N   default 30, which covers the renewal of every watch
   --profile FOLDER   write the backend's CPU profiles there`;
 
 runTrial(async () => {
@@ -20,7 +20,7 @@ runTrial(async () => {
     options: {
       sizes: { type: 'string', default: '1000,10000' },
       namespaces: { type: 'string', default: '2000' },
-      'idle-minutes': { type: 'string', default: '16' },
+      'idle-minutes': { type: 'string', default: '30' },
       profile: { type: 'string' },
       help: { type: 'boolean' },
     },

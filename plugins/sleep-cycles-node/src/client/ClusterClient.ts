@@ -45,6 +45,8 @@ export type ClusterReader = Pick<
 const DEADLINE = 30 * SECOND;
 // Bookmarks arrive about once a minute, so a longer silence is a dead connection.
 const WATCH_SILENCE = 2.5 * MINUTE;
+// With over a dozen watches, renewing them is nearly all that an idle backend asks of a cluster.
+const WATCH_SECONDS = [600, 1200] as const;
 const PAGE_SIZE = 250;
 const MAX_ATTEMPTS = 3;
 const LONGEST_QUIET = 5 * MINUTE;
@@ -188,7 +190,7 @@ export class ClusterClient {
     resourceVersion: string,
     isKnown: (version: string) => boolean = () => false,
   ): Promise<AsyncIterable<WatchEvent<T>>> {
-    const seconds = random(300, 600);
+    const seconds = random(...WATCH_SECONDS);
     const query = {
       watch: 'true',
       allowWatchBookmarks: 'true',
