@@ -39,6 +39,8 @@ export interface PolicySourceOptions {
 }
 
 const KEY = 'catalog';
+// Apart from the copy, which would otherwise change with every reading.
+const READ_AT_KEY = 'catalog-read-at';
 const COPY_DEADLINE = 90 * SECOND;
 const REFRESH_WAIT = 0.5 * SECOND;
 // Each key lengthens the URL of the request.
@@ -156,6 +158,9 @@ export class PolicySource {
 
   async #copyCatalog(): Promise<void> {
     const { clock, config, documents } = this.options;
+    const { refresh, settle } = config.catalog;
+    // It is read first and written last, so it is never newer than the copy.
+    const { body: readAt } = await documents.read<number>(READ_AT_KEY);
     const previous = await documents.read(KEY, CATALOG_ENTRIES);
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
@@ -173,12 +178,15 @@ export class PolicySource {
 
     const snapshot = mergeSnapshot(previous.body, records, {
       now,
-      settle: config.catalog.settle,
+      settle,
+      isAfterGap:
+        now - (readAt ?? -Infinity) > settle + refresh + COPY_DEADLINE,
     });
     snapshot.entities = snapshot.entities.filter(record =>
       this.#matters(record),
     );
     if (hasDiscovery(config)) snapshot.hasDiscoverable = true;
-    await documents.replace(KEY, previous, snapshot, CATALOG_ENTRIES);
+    if (await documents.replace(KEY, previous, snapshot, CATALOG_ENTRIES))
+      await documents.update(READ_AT_KEY, () => now);
   }
 }

@@ -19,6 +19,7 @@ const withSettle = { catalog: { settle: '10m' } };
 /** A backend whose copy of the catalog is old enough to be trusted. */
 async function settledBackend(entities) {
   const backend = await world.startBackend({ entities, config: withSettle });
+  backend.travel('2035-01-08T21:50:00Z');
   await backend.tick();
   backend.travel(MONDAY_NIGHT);
   return backend;
@@ -120,6 +121,28 @@ describe('doubt keeps things running', () => {
     await expectAwake(backend, api);
   });
 
+  it('a vanished entity gets all of catalog.settle again after an outage of the catalog', async () => {
+    const api = await world.addWorkload('api', {
+      labels: { ...WORKING_HOURS, 'backstage.io/kubernetes-id': 'api' },
+    });
+    const backend = await settledBackend([
+      component('api', { awake: 'always' }),
+    ]);
+    backend.entities = [];
+    await backend.tick();
+    backend.entities = undefined;
+    backend.travel('1h');
+    await backend.tick();
+
+    backend.entities = [];
+    await backend.tick();
+    backend.travel('9m');
+    await backend.tick();
+    expect(await api.replicas()).toBe(3);
+    backend.travel('1m');
+    await expectAsleep(backend, api);
+  });
+
   it('an entity that drops its annotations has not vanished, and lets go at once', async () => {
     const api = await world.addWorkload('api');
     const backend = await settledBackend([component('api', OFFICE_HOURS)]);
@@ -174,7 +197,13 @@ describe('doubt keeps things running', () => {
     await backend.skips(labelled, 'catalog-settling');
     expect(await labelled.replicas()).toBe(3);
 
+    // It may be filling again.
     backend.entities = [];
+    await backend.tick();
+    backend.travel('9m');
+    await backend.skips(labelled, 'catalog-settling');
+    expect(await labelled.replicas()).toBe(3);
+    backend.travel('1m');
     await expectAsleep(backend, labelled);
   });
 

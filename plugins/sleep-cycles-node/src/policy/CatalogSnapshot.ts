@@ -68,11 +68,18 @@ function lastGoodSelector(
   ].find(text => text && isSelector(text));
 }
 
+export interface MergeOptions {
+  now: number;
+  settle: number;
+  /** The catalog was not read for long, and may be filling again. So each wait for `settle` starts over. */
+  isAfterGap?: boolean;
+}
+
 /** Lays a fresh reading over a snapshot. What has vanished is kept for `settle`, and what is unchanged stays the same object. */
 export function mergeSnapshot(
   previous: CatalogSnapshot | undefined,
   records: EntityRecord[],
-  { now, settle }: { now: number; settle: number },
+  { now, settle, isAfterGap }: MergeOptions,
 ): CatalogSnapshot {
   const read = sortByRef(records.slice());
   const { added, removed } = compareRecords(previous?.entities ?? [], read);
@@ -81,7 +88,7 @@ export function mergeSnapshot(
   const vanished = removed
     .filter(({ ref }) => !present.has(ref))
     .map(record =>
-      (record.missingSince ?? Infinity) <= now
+      !isAfterGap && (record.missingSince ?? Infinity) <= now
         ? record
         : { ...record, missingSince: now },
     )
@@ -106,7 +113,10 @@ export function mergeSnapshot(
     );
   });
   // Never later than now, should the clock have been set back.
-  const firstReadAt = Math.min(previous?.firstReadAt ?? now, now);
+  const firstReadAt =
+    isAfterGap && !previous?.isSettled
+      ? now
+      : Math.min(previous?.firstReadAt ?? now, now);
   return {
     format: 1,
     firstReadAt,
