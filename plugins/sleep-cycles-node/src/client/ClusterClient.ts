@@ -43,7 +43,8 @@ export type ClusterReader = Pick<
 >;
 
 const DEADLINE = 30 * SECOND;
-// Bookmarks arrive about once a minute, so a longer silence is a dead connection.
+// Bookmarks come about once a minute, so a longer silence may be a dead connection. A kind that
+// has not changed may get none for ten minutes, and then a healthy watch is renewed.
 const WATCH_SILENCE = 2.5 * MINUTE;
 // With over a dozen watches, renewing them is nearly all that an idle backend asks of a cluster.
 const WATCH_SECONDS = [600, 1200] as const;
