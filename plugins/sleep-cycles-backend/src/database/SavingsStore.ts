@@ -86,20 +86,15 @@ export class SavingsStore {
   /** The sums for each group. With many entities, a group may have several rows. */
   async totals<By extends keyof SavingKey>(
     by: By[],
-    { from, to, within, entityRefs, ...names }: SavingsFilter,
+    { entityRefs, ...filter }: SavingsFilter,
   ): Promise<Array<Total<By>>> {
     const groups = [...by, 'currency', 'isDryRun'];
     const columnsOf = (fields: readonly string[]) =>
       Object.fromEntries(fields.map(field => [field, snakeCase(field)]));
-    const query = this.db('savings')
-      .where('day', '>=', from)
+    const query = this.#matching(filter)
       .groupBy(groups.map(snakeCase))
       .select(columnsOf(groups))
       .sum(columnsOf(SUMS));
-    if (to !== undefined) query.where('day', '<=', to);
-    if (within) query.whereIn(...within);
-    for (const [name, value] of Object.entries(names))
-      if (value) query.where(name, value);
 
     const parts: Array<Array<Total<By>>> = [];
     for (const refs of entityRefs
@@ -114,6 +109,22 @@ export class SavingsStore {
     return parts
       .flat()
       .map(row => ({ ...row, isDryRun: Boolean(row.isDryRun) }));
+  }
+
+  /** Each entity that has figures, once with each owner that it had. */
+  async entities(
+    filter: Omit<SavingsFilter, 'entityRefs'>,
+  ): Promise<Array<Pick<SavingKey, 'entityRef' | 'owner'>>> {
+    return this.#matching(filter).distinct('entity_ref as entityRef', 'owner');
+  }
+
+  #matching({ from, to, within, ...names }: Omit<SavingsFilter, 'entityRefs'>) {
+    const query = this.db('savings').where('day', '>=', from);
+    if (to !== undefined) query.where('day', '<=', to);
+    if (within) query.whereIn(...within);
+    for (const [name, value] of Object.entries(names))
+      if (value) query.where(name, value);
+    return query;
   }
 
   /** Gives the rows of the first release, which had neither, an owner and a System. */

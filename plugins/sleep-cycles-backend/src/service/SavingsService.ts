@@ -96,7 +96,7 @@ export class SavingsService {
     const { authorizer, policies, stores, visibility } = this.options;
     if (await visibility.isUnrestricted(credentials)) return filter;
     const [rows, policy, isOwnerOrAdmin] = await Promise.all([
-      stores.savings.totals(['entityRef', 'owner'], filter),
+      stores.savings.entities(filter),
       policies.current(),
       authorizer.ownershipTest(credentials),
     ]);
