@@ -16,7 +16,7 @@ interface Readable {
 
 /** What one caller may see of the fleet. */
 export interface FleetAccess {
-  narrow(period: Period): Promise<Period>;
+  narrow(period: Omit<Period, 'entityRefs'>): Promise<Period>;
   /** Gives a filter for any of those lists. */
   filterFor(lists: FleetRow[][]): Promise<(rows: FleetRow[]) => FleetRow[]>;
 }

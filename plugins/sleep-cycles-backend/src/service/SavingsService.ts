@@ -90,7 +90,7 @@ export class SavingsService {
    * with it. No policy can judge an entity that has left the catalog, so its figures stay with its owners and the admins.
    */
   async visible<Filter extends SavingsFilter>(
-    filter: Filter,
+    filter: Filter & { entityRefs?: never },
     credentials: CallerCredentials,
   ): Promise<Filter> {
     const { authorizer, policies, stores, visibility } = this.options;
