@@ -26,7 +26,7 @@ const jest = [
   '--maxWorkers=2',
   // At Backstage's 1000M, workers are restarted so often that it slows the run. At 2500M, one
   // takes longer to free its memory than the half second that Jest waits for it to exit.
-  // Jest's warning about that still shows in some runs at this limit.
+  // Some runs still warn of a forced exit at this limit, for a reason that is not known.
   '--workerIdleMemoryLimit=1400M',
   `--testSequencer=${join(toolchain.root, 'scripts/testSequencer.mjs')}`,
   '--passWithNoTests=false',
