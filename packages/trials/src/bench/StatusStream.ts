@@ -11,6 +11,7 @@ const STRIDE = 7919;
 export class StatusStream {
   #timer?: NodeJS.Timeout;
   #sent = 0;
+  #underWay: Promise<unknown> = Promise.resolve();
   readonly #stopped = new Set<number>();
 
   constructor(
@@ -39,6 +40,8 @@ export class StatusStream {
       );
       if (spec.replicas > 0) return;
       this.#stopped.add(index);
+      // An earlier update that came later would report more ready pods than pods.
+      await this.#underWay;
       await this.admin.patch(`${pathOf(index)}/status`, {
         status: { replicas: 0, readyReplicas: 0, updatedReplicas: 0 },
       });
@@ -55,7 +58,7 @@ export class StatusStream {
       status: isBack ? 'True' : 'False',
       lastUpdateTime: new Date().toISOString(),
     };
-    void this.admin.patch(`${pathOf(index)}/status`, {
+    const update = this.admin.patch(`${pathOf(index)}/status`, {
       status: {
         readyReplicas: this.#stopped.has(index)
           ? 0
@@ -63,5 +66,6 @@ export class StatusStream {
         conditions: [condition],
       },
     });
+    this.#underWay = this.#underWay.then(() => update);
   }
 }
