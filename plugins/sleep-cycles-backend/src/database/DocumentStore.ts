@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
+import { mapYielding } from '../mapYielding';
 import { batched } from './batched';
 import { Entries, EntryChanges, PROPERTIES } from './entryChanges';
 
@@ -146,8 +147,14 @@ export class DocumentStore {
     if (fitsBeside(previous, changes))
       return this.#writeChanges(key, previous, changes, PROPERTIES);
     // Each step takes tens of milliseconds for a fleet's notes.
+    const written: EntryChanges = {};
+    await mapYielding(
+      Object.keys(changes),
+      name => (written[name] = asStored(changes[name])),
+      { keepsPace: true },
+    );
     await nextTurn();
-    const body = PROPERTIES.withChanges(previous.body!, asStored(changes));
+    const body = PROPERTIES.withChanges(previous.body!, written);
     await nextTurn();
     return this.#writeWhole(key, previous, body, row =>
       toDocument(row, PROPERTIES, body),

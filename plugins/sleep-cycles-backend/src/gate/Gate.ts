@@ -61,6 +61,11 @@ function inWorkingOrder(actions: Action[]): Action[] {
   );
 }
 
+function sharesTargetWith(writes: Submitted[]): (action: Action) => boolean {
+  const keys = new Set(writes.map(({ action }) => targetKey(action.target)));
+  return ({ target }) => keys.size > 0 && keys.has(targetKey(target));
+}
+
 const isFailure = ({ error }: Finished) =>
   error !== undefined && !(error instanceof StaleError);
 
@@ -180,20 +185,17 @@ export class Gate {
     }
 
     const urgent = this.withdraw(covers).filter(({ isUrgent }) => isUrgent);
-    const stillUrgent = new Set(
-      urgent.map(({ action }) => targetKey(action.target)),
-    );
+    const isStillUrgent = sharesTargetWith(urgent);
     // The plan may not have seen what these did.
-    const unsettled = new Set(
-      [...this.#queue.inFlight, ...this.#finished].map(({ action }) =>
-        targetKey(action.target),
-      ),
-    );
+    const isUnsettled = sharesTargetWith([
+      ...this.#queue.inFlight,
+      ...this.#finished,
+    ]);
+    const isWaiting = retries.waitingAt(now);
     const due = real.filter(
       action =>
-        !unsettled.has(targetKey(action.target)) &&
-        (!retries.isWaiting(action, now) ||
-          (isAskedFor && action.effect === 'restore')),
+        !isUnsettled(action) &&
+        (!isWaiting(action) || (isAskedFor && action.effect === 'restore')),
     );
     await this.#refund(this.#withdrawn.splice(0));
     const overflow = await this.#cap.book(due, now);
@@ -206,8 +208,7 @@ export class Gate {
           action,
           bookedAt: now,
           namespace: action.queue ?? action.target.namespace ?? '',
-          isUrgent:
-            covers !== undefined || stillUrgent.has(targetKey(action.target)),
+          isUrgent: covers !== undefined || isStillUrgent(action),
           run: async () => {
             await this.#attempt(write);
             if (--latest.left === 0) latest.done.resolve();

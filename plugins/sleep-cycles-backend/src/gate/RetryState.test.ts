@@ -5,6 +5,6 @@ it('a failed action waits out its back-off, but not a clock that was set back', 
   const retries = new RetryState(undefined);
   retries.fail(wake, { message: 'HTTP 500', at: 3_600_000 });
   expect(
-    [3_601_000, 3_602_000, 0].map(now => retries.isWaiting(wake, now)),
+    [3_601_000, 3_602_000, 0].map(now => retries.waitingAt(now)(wake)),
   ).toEqual([true, false, false]);
 });

@@ -53,14 +53,19 @@ export class RetryState {
 
   /** Forgets what has left the plan. */
   keepOnly(planned: Report[]): void {
+    if (isEmpty(this.#entries)) return;
     const keys = new Set(planned.map(keyOf));
     this.#entries = pickBy(this.#entries, (_, key) => keys.has(key));
   }
 
-  isWaiting(action: Report, now: number): boolean {
-    const { failedAt = 0, retryAt = 0 } = this.#entries[keyOf(action)] ?? {};
-    // A clock that is set back must not hold a wake up.
-    return failedAt <= now && now < retryAt;
+  /** Tells whether an action has failed, and may not be tried again yet. */
+  waitingAt(now: number): (action: Report) => boolean {
+    if (isEmpty(this.#entries)) return () => false;
+    return action => {
+      const { failedAt = 0, retryAt = 0 } = this.#entries[keyOf(action)] ?? {};
+      // A clock that is set back must not hold a wake up.
+      return failedAt <= now && now < retryAt;
+    };
   }
 
   /** Returns whether it is news. */

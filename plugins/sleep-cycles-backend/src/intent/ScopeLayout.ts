@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   ClusterConfig,
   entryOf,
@@ -16,13 +17,23 @@ interface Positions {
   byNamespace?: Map<string, number[]>;
 }
 
-// With more edited entities than this, any sleeper may have other owners.
-const FEW_EDITS = 200;
+// A layout in which more have changed takes a turn of the event loop to itself.
+const FEW_SLEEPERS = 200;
 
 const latest = new WeakMap<ClusterConfig, ScopeLayout>();
 
 // `===` reads each object from memory, and so takes ten times as long over a fleet.
 const isSame = Object.is;
+
+/** Which of its matches own a sleeper, and then a line for each place's key. */
+function ownersSignatureOf(sleeper: Ownable, context: CatalogContext): string {
+  const { entities } = sleeper.ownership(context);
+  const records = map(sleeper.finders(context), 'record');
+  return [
+    records.map(record => entities.includes(record)),
+    ...records.map(({ ref }) => keyOf(ref, sleeper.namespace)),
+  ].join('\n');
+}
 
 /**
  * Which scopes a cluster has, and which needs which. It is made from the last one, and shares with it what has
@@ -38,17 +49,22 @@ export class ScopeLayout {
    */
   readonly #signatures: Map<string, string>;
 
+  /** @param prepared - The owners' signatures of some sleepers. */
   static of(
     inventory: Inventory,
     { config, policy }: CatalogContext,
+    prepared = new Map<Ownable, string>(),
   ): ScopeLayout {
     const last = latest.get(config);
     if (last?.inventory !== inventory || last.context.policy !== policy)
-      latest.set(config, new ScopeLayout(inventory, { config, policy }, last));
+      latest.set(
+        config,
+        new ScopeLayout(inventory, { config, policy }, prepared, last),
+      );
     return latest.get(config)!;
   }
 
-  /** Finds in slices the owners that `of` is about to ask for. For thousands of sleepers, that would block for long. */
+  /** Makes the layout that `of` is about to be asked for, and finds its owners in slices. For thousands of sleepers, that would block for long. */
   static async prepare(
     inventory: Inventory,
     {
@@ -63,17 +79,21 @@ export class ScopeLayout {
         policy,
       });
     const last = latest.get(config);
-    const edits = last && policy.changeFrom(last.context.policy).refs.size;
+    const isNarrow = last && !policy.changeFrom(last.context.policy).isWide;
+    const prepared = new Map<Ownable, string>();
     await mapYielding(
-      last && edits! <= FEW_EDITS ? last.#newIn(inventory) : inventory.sleepers,
-      sleeper => sleeper.ownership({ config, policy }),
+      isNarrow ? last.#newIn(inventory) : inventory.sleepers,
+      one => prepared.set(one, ownersSignatureOf(one, { config, policy })),
       { keepsPace: true },
     );
+    ScopeLayout.of(inventory, { config, policy }, prepared);
+    if (prepared.size > FEW_SLEEPERS) await nextTurn();
   }
 
   private constructor(
     private readonly inventory: Inventory,
     private readonly context: CatalogContext,
+    prepared: Map<Ownable, string>,
     last?: ScopeLayout,
   ) {
     const { sleepers } = inventory;
@@ -90,7 +110,7 @@ export class ScopeLayout {
     this.#signatures = last ? last.#signatures : new Map();
     const moved = new Map<string, string | undefined>();
     for (const id of last ? this.#mayHaveMoved(last) : map(sleepers, 'id')) {
-      const signature = this.#signatureOf(id);
+      const signature = this.#signatureOf(id, prepared);
       if (signature !== this.#signatures.get(id)) moved.set(id, signature);
     }
 
@@ -147,9 +167,12 @@ export class ScopeLayout {
   /** Like `idsChangedFrom`, before this layout has its places. */
   #mayHaveMoved(last: ScopeLayout): string[] {
     const { config, policy } = this.context;
-    const { newFinders, refs } = policy.changeFrom(last.context.policy);
+    const { isWide, newFinders, refs } = policy.changeFrom(last.context.policy);
+    const { sleepers } = this.inventory;
+    if (isWide)
+      return union(map(sleepers, 'id'), this.#idsThatDifferFrom(last));
     const found = newFinders
-      ? this.inventory.sleepers.filter(one => one.isFoundBy(newFinders, config))
+      ? sleepers.filter(one => one.isFoundBy(newFinders, config))
       : [];
     return union(
       this.#idsThatDifferFrom(last),
@@ -159,8 +182,12 @@ export class ScopeLayout {
   }
 
   #idsThatDifferFrom(other: ScopeLayout): string[] {
+    const others = other.inventory.sleepers;
+    if (others === this.inventory.sleepers) return [];
     return map(
-      [...other.#newIn(this.inventory), ...this.#newIn(other.inventory)],
+      this.#positions === other.#positions
+        ? this.inventory.sleepers.filter((one, at) => !isSame(one, others[at]))
+        : [...other.#newIn(this.inventory), ...this.#newIn(other.inventory)],
       'id',
     );
   }
@@ -178,15 +205,12 @@ export class ScopeLayout {
     return [...refs].flatMap(ref => flatten(map(this.places.of(ref), 'ids')));
   }
 
-  #signatureOf(id: string): string | undefined {
+  #signatureOf(id: string, prepared: Map<Ownable, string>): string | undefined {
     const sleeper = this.sleeperWith(id);
     if (!sleeper) return undefined;
-    const { entities } = sleeper.ownership(this.context);
-    const records = map(sleeper.finders(this.context), 'record');
-    return [
-      `${this.#environmentOf(sleeper.namespace)} ${records.map(record => entities.includes(record))}`,
-      ...records.map(({ ref }) => keyOf(ref, sleeper.namespace)),
-    ].join('\n');
+    const owners =
+      prepared.get(sleeper) ?? ownersSignatureOf(sleeper, this.context);
+    return `${this.#environmentOf(sleeper.namespace)} ${owners}`;
   }
 
   #placesAfter(moved: Set<string>, last?: ScopeLayout): Places {

@@ -41,7 +41,7 @@ export async function describeNodeSavings(
   listPods: () => Promise<Occupant[]>,
 ): Promise<NodeSavings> {
   const { cluster, context, snapshot } = view;
-  const census = takeCensus(view, await asleepIn(view));
+  const census = await takeCensus(view, await asleepIn(view));
   if (!census) {
     const { error, isUnavailable } = cluster.nodeCache.nodes;
     const cause = isUnavailable

@@ -1,4 +1,4 @@
-import { compact, groupBy, sumBy } from 'lodash';
+import { compact, groupBy, sum } from 'lodash';
 import { isNodeOf } from '../clusters/sleeperNodes';
 import { mapYielding } from '../mapYielding';
 import { isOurs } from '../tasks/sleep/ownSleepers';
@@ -35,15 +35,12 @@ export async function asleepIn({
 }
 
 /** Nothing, while a node or a cloud sleeper may be missing from what is known. */
-export function takeCensus(
+export async function takeCensus(
   { cluster, context, snapshot }: ClusterView,
   asleep: Asleep[],
-): Census | undefined {
+): Promise<Census | undefined> {
   const { nodes } = cluster.nodeCache;
   if (!nodes.isSynced || snapshot.doubts.length) return undefined;
-  const real = asleep
-    .filter(({ isDryRun }) => !isDryRun)
-    .map(({ sleeper }) => sleeper);
   const withNodes = snapshot.provided.filter(sleeper => sleeper.nodes);
   const described = nodes.values().map(node => ({
     type: node.labels[TYPE_LABEL] ?? '',
@@ -54,9 +51,12 @@ export function takeCensus(
     described,
     ({ type, sleeperId }) => `${type} ${sleeperId}`,
   );
+  const pods = await mapYielding(asleep, ({ sleeper, isDryRun }) =>
+    isDryRun ? 0 : sleeper.savedBy().pods,
+  );
   return {
     at: context.now,
-    podsAsleep: sumBy(real, sleeper => sleeper.savedBy().pods),
+    podsAsleep: sum(pods),
     groups: Object.values(groups).map(same => ({
       ...same[0],
       count: same.length,

@@ -181,7 +181,7 @@ export async function sampleSavings(
 
   const asleep = await asleepIn(view);
   const gone = await followNodes(
-    takeCensus(view, asleep),
+    await takeCensus(view, asleep),
     censusKeyOf(cluster.name),
     documents,
   );

@@ -119,7 +119,7 @@ function meetsReadyWhen({ readyWhen }: Kind, raw: RawWorkload): boolean {
   );
 }
 
-function countsOf(type: Kind, raw: RawWorkload) {
+export function countsOf(type: Kind, raw: RawWorkload) {
   const names =
     type.statusCounts ??
     (type.asleep ? [] : ['replicas', 'readyReplicas', 'updatedReplicas']);
@@ -189,10 +189,19 @@ export function toWorkload(type: Kind, raw: RawWorkload): Workload {
   const others = countOwners.filter(({ manager }) => manager !== FIELD_MANAGER);
   const template = spec.template ?? spec.jobTemplate;
   const setter = others.find(entry => !entry.subresource) ?? others[0];
+  // With a spread, V8 would build the object field by field, in two parts.
+  const { replicas, wantedPods, pods, readyPods, outdatedPods } = countsOf(
+    type,
+    raw,
+  );
   return {
     kind: type.kind,
     type,
-    ...countsOf(type, raw),
+    replicas,
+    wantedPods,
+    pods,
+    readyPods,
+    outdatedPods,
     scaleTarget:
       type.kind === SCALED_OBJECT.kind ? scaleTargetOf(raw) : undefined,
     pausedAt:

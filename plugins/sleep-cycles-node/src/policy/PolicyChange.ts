@@ -16,11 +16,15 @@ interface Compared {
 export interface PolicyChange {
   /** The entities that were added, edited or removed. */
   refs: Set<string>;
-  /** Those of them that may match something that they did not match before. */
+  /** Whether they are so many that any sleeper may have other owners. */
+  isWide: boolean;
+  /** If it is not wide, those of them that may match something that they did not match before. */
   newFinders?: FinderIndex;
   /** Those of them that depend on other entities than before, or have begun or ceased to serve other clusters. */
   relinked: string[];
 }
+
+const FEW_EDITS = 200;
 
 const findingOf = (record?: StoredRecord) =>
   record && [
@@ -38,13 +42,15 @@ export function changeBetween(before: Compared, after: Compared): PolicyChange {
   const refs = new Set(map([...added, ...removed], 'ref'));
   const differ = (read: (policy: Compared) => unknown) =>
     !isEqual(read(before), read(after));
+  const isWide = refs.size > FEW_EDITS;
   const finding = compact(
-    [...refs]
+    (isWide ? [] : [...refs])
       .filter(ref => differ(policy => findingOf(policy.record(ref))))
       .map(ref => after.record(ref)),
   );
   return {
     refs,
+    isWide,
     newFinders: finding.length ? new FinderIndex(finding) : undefined,
     relinked: [...refs].filter(ref =>
       differ(policy => [

@@ -8,7 +8,12 @@ import {
   PatchOperation,
   pointer,
 } from '../kubernetes/objects';
-import { RawWorkload, toWorkload, Workload } from '../kubernetes/Workload';
+import {
+  countsOf,
+  RawWorkload,
+  toWorkload,
+  Workload,
+} from '../kubernetes/Workload';
 import { Marks, readMarks, withMarks } from './marks';
 import { SECOND, toSecondsTimestamp } from '../time';
 import { sleepOperations, wakeOperations } from './fieldPatch';
@@ -224,7 +229,7 @@ export async function changeWorkload(
     });
   if (
     change.type === 'sleep' &&
-    toWorkload(workload.type, written).replicas !== replicas
+    countsOf(workload.type, written).replicas !== replicas
   ) {
     throw new Error(
       `An admission policy has undone the change. Set sleep-cycles/asleep-replicas to a count that it allows`,

@@ -390,6 +390,18 @@ it('a plan that leaves steady workloads out, and its scopes, are the same as fro
   );
 });
 
+it('after hundreds of entities change at once, the plan is the same as from scratch', async () => {
+  const world = new World();
+  await world.settle();
+  for (const index of range(300))
+    world.entities[`more-${index}`] = component(`more-${index}`);
+  world.workloads.shift();
+  world.annotate('job', ID, 'loose');
+  const plan = await world.plan();
+  expect(plan.scopes.join()).toMatch(/job shop \| 0 \| shop\/loose/);
+  expect(plan).toEqual(await world.plan(true));
+});
+
 it('two slow sleepers with one id are both decided', async () => {
   const world = new World();
   const type = { ...KINDS.Deployment, readyWhen: 'Ready' };

@@ -1,5 +1,5 @@
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, map, random, union, uniq, uniqBy } from 'lodash';
+import { map, random, union, uniq } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { keyOf } from '../../intent/Places';
 import { ScopeIndex } from '../../intent/ScopeIndex';
@@ -146,36 +146,31 @@ export class SteadyWorkloads {
     const { index } = intents;
     const forget = (sleepers: ManagedSleeper[]) =>
       sleepers.forEach(({ id }) => this.#forget(id));
-    const changed = [earlier, index].flatMap(either =>
-      compact(ids.map(id => either.sleeperWith(id))).map(sleeper => ({
-        sleeper,
-        context: either.context,
-      })),
-    );
-    forget(map(changed, 'sleeper'));
+    ids.forEach(id => this.#forget(id));
     if (this.#byId.size === 0) return;
-    const ofChanged = await mapYielding(changed, ({ sleeper, context }) =>
-      sleeper.finders(context).map(({ record }) => ({
-        entityRef: record.ref,
-        namespace: sleeper.namespace,
-      })),
-    );
+    const reached = new Map<string, ChangedScope>();
+    const reach = (scope: ChangedScope) =>
+      reached.set(keyOf(scope.entityRef ?? '', scope.namespace), scope);
+    scopes.forEach(reach);
     // Other clusters decide these too.
-    const shared = Array.from(index.context.policy.sharedRefs, entityRef => ({
-      entityRef,
-    }));
+    index.context.policy.sharedRefs.forEach(entityRef => reach({ entityRef }));
+    const namespaces = new Set<string>();
+    for (const either of [earlier, index])
+      await mapYielding(ids, id => {
+        const sleeper = either.sleeperWith(id);
+        if (!sleeper) return;
+        const { namespace } = sleeper;
+        if (namespace) namespaces.add(namespace);
+        for (const { record } of sleeper.finders(either.context))
+          reach({ entityRef: record.ref, namespace });
+      });
     await mapYielding(
-      uniqBy<ChangedScope>(
-        [...scopes, ...shared, ...ofChanged.flat()],
-        ({ entityRef, namespace }) => keyOf(entityRef ?? '', namespace),
-      ),
+      [...reached.values()],
       scope => forget(sleepersAround(scope, intents)),
       { keepsPace: true },
     );
     // Use holds what has no entity by all that runs in its namespace.
-    for (const name of followsUse
-      ? compact(uniq(changed.map(({ sleeper }) => sleeper.namespace)))
-      : [])
+    for (const name of followsUse ? namespaces : [])
       forget(
         index
           .sleepersIn(name)
