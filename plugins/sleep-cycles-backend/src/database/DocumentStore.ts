@@ -4,7 +4,7 @@ import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
 import { mapYielding } from '../mapYielding';
 import { batched } from './batched';
-import { Entries, EntryChanges, PROPERTIES } from './entryChanges';
+import { Entries, EntryChanges, joinEntries, PROPERTIES } from './entryChanges';
 
 export interface Document<T> {
   /** Undefined if the document has never been written. */
@@ -63,7 +63,7 @@ const fitsBeside = (
 ) =>
   isLarge &&
   size(latest) <= MOST_CHANGES &&
-  size({ ...changes, ...latest }) <= MOST_CHANGES;
+  size(joinEntries(changes, latest)) <= MOST_CHANGES;
 
 /** As another replica reads it. */
 const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value));
@@ -181,7 +181,7 @@ export class DocumentStore {
   ): Promise<Written | undefined> {
     if (isEmpty(latest)) return { revision: previous.revision };
     const written = asStored(latest);
-    const changes = { ...previous.changes, ...written };
+    const changes = joinEntries(previous.changes, written);
     const stored = { revision: randomUUID(), base: previous.base, changes };
     const row = { revision: stored.revision, changes: JSON.stringify(stored) };
     return this.#write(key, previous, row, () => ({

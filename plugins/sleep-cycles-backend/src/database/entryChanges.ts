@@ -41,11 +41,18 @@ function changesBetween(
   ]);
 }
 
+/** A spread, for objects that are keyed by ids. With one, V8 makes a hidden class for each key: a megabyte for 500, which only a major collection frees. */
+export function joinEntries<V>(
+  ...objects: Array<Record<string, V> | undefined>
+): Record<string, V> {
+  const entries: Record<string, V> = {};
+  for (const object of objects)
+    for (const name of Object.keys(object ?? {})) entries[name] = object![name];
+  return entries;
+}
+
 function withChanges<T>(body: T, changes: EntryChanges): T {
-  const entries: Properties = {};
-  // With thousands of properties, a spread takes twice as long.
-  for (const name of Object.keys(body ?? {}))
-    entries[name] = (body as Properties)[name];
+  const entries = joinEntries(body as Properties);
   for (const [name, { value }] of Object.entries(changes)) {
     if (value === undefined) delete entries[name];
     else entries[name] = value;

@@ -3,7 +3,8 @@ import { entryOf } from 'backstage-plugin-sleep-cycles-node/internal';
 import { groupByKey } from '../groupByKey';
 
 // The store hands out the same list until an override is added or ends.
-const known = new WeakMap<Override[], OverrideIndex>();
+// Not a WeakMap, whose values outlive every minor garbage collection.
+let latest: { overrides: Override[]; index: OverrideIndex } | undefined;
 
 /** Finds overrides by their entity and namespace. */
 export class OverrideIndex {
@@ -12,7 +13,9 @@ export class OverrideIndex {
   readonly #byNamespace = new Map<string, Map<string, Override[]>>();
 
   static of(overrides: Override[]): OverrideIndex {
-    return entryOf(known, overrides, () => new OverrideIndex(overrides));
+    if (latest?.overrides !== overrides)
+      latest = { overrides, index: new OverrideIndex(overrides) };
+    return latest.index;
   }
 
   private constructor(overrides: Override[]) {

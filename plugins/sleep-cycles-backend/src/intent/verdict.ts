@@ -135,6 +135,19 @@ function stateNeededBy(intent: Intent, at: number): IntentState {
   };
 }
 
+/** Not nested in its caller: each new generator function gets a hidden class, which only a major collection frees. */
+function* changesAfter(
+  current: IntentState,
+  stateAt: (at: number) => IntentState,
+): Generator<Change> {
+  let before = current;
+  for (let edges = 0; before.until < Infinity && edges < MAX_EDGES; edges++) {
+    const after = stateAt(before.until);
+    if (after.state !== before.state) yield { ...after, at: before.until };
+    before = after;
+  }
+}
+
 /** Weighs the intents of equal rank: suspended beats awake, which beats asleep. */
 export function verdictOf(intents: Intent[], now: number): Verdict {
   const bookedStarts = intents.flatMap(({ overrides }) =>
@@ -156,14 +169,7 @@ export function verdictOf(intents: Intent[], now: number): Verdict {
   }
   const current = strongestStateAt(now);
 
-  function* changes(): Generator<Change> {
-    let before = current;
-    for (let edges = 0; before.until < Infinity && edges < MAX_EDGES; edges++) {
-      const after = strongestStateAt(before.until);
-      if (after.state !== before.state) yield { ...after, at: before.until };
-      before = after;
-    }
-  }
+  const changes = () => changesAfter(current, strongestStateAt);
   let next: Verdict['next'];
   let wakesAt: number | undefined;
   for (const { state, at } of changes()) {

@@ -31,3 +31,30 @@ it('after a 429, no request goes to that cluster before its Retry-After', async 
   server.close();
   expect(statuses).toEqual([429, 200, 200]);
 });
+
+it('closing ends a request that hangs, also after the certificates have changed, and sends no other', async () => {
+  const paths = [];
+  const server = createServer(({ url }) => paths.push(url));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const connection = new Connection(() =>
+    toKubeConfig(
+      { url, skipTLSVerify: true, caData: btoa(`CA ${paths.length}`) },
+      {},
+    ),
+  );
+  const client = new ClusterClient(connection);
+  const send = path => client.request({ path }).catch(({ code }) => code);
+
+  const answers = [];
+  for (const path of ['/old', '/new']) {
+    answers.push(send(path));
+    await once(server, 'request');
+    connection.forgetCredential();
+  }
+  client.close();
+  expect(await Promise.all(answers)).toEqual(['ECONNRESET', 'ECONNRESET']);
+  await expect(client.request({ path: '/late' })).rejects.toThrow('aborted');
+  server.close();
+  expect(paths).toEqual(['/old', '/new']);
+});

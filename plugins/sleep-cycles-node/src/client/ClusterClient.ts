@@ -250,6 +250,8 @@ export class ClusterClient {
     bodyDeadline: number,
   ): Promise<http.IncomingMessage> {
     const { server, options } = await this.connection.endpoint();
+    // Not the request's `signal`: its listeners form a chain, which keeps past requests alive until a major collection.
+    this.closed.throwIfAborted();
     const url = new URL(server + request.path);
     for (const [key, value] of Object.entries(request.query ?? {})) {
       if (value !== undefined) url.searchParams.set(key, value);
@@ -272,7 +274,6 @@ export class ClusterClient {
         ...options,
         method: request.method,
         headers,
-        signal: this.closed,
       });
       const expireIn = (millis: number) =>
         setTimeout(
