@@ -155,7 +155,9 @@ export class Decider {
   #orderSleep(decided: Decided): Decision {
     const { memory, config, now } = this.context;
     const { dependencyTimeout } = config.tasks.sleep;
-    const note = { night: memory?.[decided.sleeper.id]?.night };
+    const { night, wokenAt } = memory?.[decided.sleeper.id] ?? {};
+    // On what runs with our marks, `wokenAt` tells our own start from someone else's.
+    const note = { night, wokenAt: decided.sleeper.marks && wokenAt };
     const { ahead, unreadable } = this.#before(decided, 'dependants');
     if (unreadable.length) {
       const message = `It stays up for what depends on it on ${unreadable.join(' and ')}, which cannot be read.`;

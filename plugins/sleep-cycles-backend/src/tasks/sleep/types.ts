@@ -114,6 +114,8 @@ export interface SleepPeriod {
   sleptAt?: number;
   /** For a provider's sleeper, which has no generation: when it was read as stopped. */
   downAt?: number;
+  /** Whether a wake of ours was under way when it began, and so may yet land. */
+  isAfterWake?: boolean;
   /** Of what ran when it was last seen up. */
   templateHash?: string;
   upSince?: number;

@@ -55,7 +55,8 @@ export function followSleepPeriod(
   const { generation, templateHash } = workload;
   const isOurs = readMarks(workload) !== undefined;
   const until = verdict.next?.at;
-  const stored = currentPeriod(memory?.[workload.uid]?.night, now);
+  const { night, wokenAt } = memory?.[workload.uid] ?? {};
+  const stored = currentPeriod(night, now);
   const period = stored && { ...stored, until };
 
   // Another replica has seen a newer generation than our cache has.
@@ -67,8 +68,11 @@ export function followSleepPeriod(
       isOurs,
       reversals: period?.reversals ?? 0,
       sleptAt: isOurs ? Math.min(period?.sleptAt ?? now, now) : undefined,
+      isAfterWake: isOurs && wokenAt !== undefined ? true : period?.isAfterWake,
       templateHash: period?.templateHash,
     };
+  // Only our own wake removes the marks and leaves the count to no other manager.
+  if (period?.isAfterWake && !isOurs && !workload.countSetBy) return undefined;
   const justUp = {
     until,
     generation,

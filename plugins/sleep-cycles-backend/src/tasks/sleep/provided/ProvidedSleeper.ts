@@ -214,7 +214,13 @@ export class ProvidedSleeper implements ManagedSleeper {
     if (type !== 'wake') return undefined;
     return (memory: SleepMemory) => ({
       ...memory,
-      [this.id]: { ...memory[this.id], startedAt },
+      // A sleep period that has begun meanwhile would take this start for someone else's.
+      [this.id]: {
+        wokenAt: startedAt,
+        ...memory[this.id],
+        night: undefined,
+        startedAt,
+      },
     });
   }
 

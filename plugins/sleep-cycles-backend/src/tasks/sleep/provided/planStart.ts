@@ -11,6 +11,17 @@ import { Decision, Note, SleepContext, WakeReason } from '../types';
 export const SETTLE = 20 * SECOND;
 const MAX_RETRY_WAIT = 15 * MINUTE;
 
+/** Whether the cloud has accepted a start that a reading may not show yet. */
+export function isStartUnseen(
+  { read }: Reading,
+  { startedAt }: Note,
+  now: number,
+): boolean {
+  return (
+    startedAt !== undefined && read.at < startedAt + SETTLE && startedAt <= now
+  );
+}
+
 /** The cloud accepted the start, and it is stopped again. */
 function reportFailedStart(
   { sleeper: { startError } }: Reading,
@@ -71,7 +82,7 @@ export function planStart(
     };
   }
   if (startedAt !== undefined)
-    return reading.read.at < startedAt + SETTLE && startedAt <= now
+    return isStartUnseen(reading, before, now)
       ? { note: { wokenAt, startedAt, failedStart }, changesAt: now + SETTLE }
       : reportFailedStart(reading, before, context);
   if (

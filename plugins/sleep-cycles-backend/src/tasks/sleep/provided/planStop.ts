@@ -16,6 +16,7 @@ import {
   currentPeriod,
 } from '../reversals';
 import { Decision, isDown, Note, SleepContext, SleepPeriod } from '../types';
+import { isStartUnseen, SETTLE } from './planStart';
 import { reasonNodesStay } from './reasonNodesStay';
 
 // Older marks on what runs are not from a stop that is about to begin.
@@ -83,7 +84,7 @@ function reasonToStayUp(
 /** For a provider's sleeper that is due asleep. */
 export function planStop(
   reading: Reading,
-  { night: stored, wokenAt }: Note,
+  before: Note,
   verdict: Verdict,
   occupancy: NodeOccupancy,
   context: SleepContext,
@@ -91,6 +92,9 @@ export function planStop(
   const { config, now } = context;
   const { sleeper, read } = reading;
   const { marks, nodes, reasonNotToSleep, restartsAfter } = sleeper;
+  const { night: stored, wokenAt, startedAt } = before;
+  if (isDown(sleeper) && isStartUnseen(reading, before, now))
+    return { note: { wokenAt, startedAt }, changesAt: now + SETTLE };
   const known: SleepPeriod = {
     generation: 0,
     reversals: 0,

@@ -31,6 +31,8 @@ let database;
 let calls;
 let isDown;
 let beforeUnmark;
+let beforeStart;
+let lagging;
 
 /** The API that the example module calls. A stop or a start lasts until the test ends it. */
 const api = createServer(async (request, response) => {
@@ -38,19 +40,22 @@ const api = createServer(async (request, response) => {
   const body = await text(request);
   if (isDown) return response.writeHead(503).end();
   if (verb === 'unmark') await beforeUnmark?.();
+  if (verb === 'start') await beforeStart?.();
   if (verb === 'unmark') database.marks = undefined;
   else if (verb) {
     calls.push(verb);
     if (verb === 'stop') database.marks = JSON.parse(body).marks;
     database.state = verb === 'stop' ? 'sleeping' : 'waking';
   }
-  return response.end(JSON.stringify(id ? database : [database]));
+  const shown = lagging ?? database;
+  return response.end(JSON.stringify(id ? shown : [shown]));
 });
 beforeAll(() => once(api.listen(0, '127.0.0.1'), 'listening'));
 afterAll(() => api.close().closeAllConnections());
 beforeEach(() => {
   [database, calls, isDown] = [{ ...ORDERS }, [], false];
   beforeUnmark = undefined;
+  [beforeStart, lagging] = [];
 });
 
 const db = (annotations = { awake: 'on-demand' }, relations = {}) =>
@@ -181,6 +186,35 @@ describe("a provider's sleeper", () => {
       expect(calls).toEqual(['stop', 'start', 'stop']);
     });
     expect(database.marks).toMatchObject({ instance: world.namespace });
+  });
+
+  it("stops again after a start that was accepted after its window's end", async () => {
+    const backend = await startAsleep();
+    const slow = createDeferred();
+    beforeStart = jest.fn(() => slow);
+    backend.travel(TUESDAY_MORNING);
+    await backend.tickUntil(() => expect(beforeStart).toHaveBeenCalled());
+    backend.travel('10h');
+    await backend.tick();
+    slow.resolve();
+    await expectShown(backend, { skip: { reason: 'just-changed' } });
+    database.state = 'awake';
+    await expectCalls(backend, ['stop', 'start', 'stop']);
+  });
+
+  it("stops again after a start that the cloud shows only after its window's end", async () => {
+    const backend = await startAsleep();
+    // The cloud still shows the old state.
+    beforeStart = () => void (lagging = { ...database });
+    backend.travel('2035-01-09T17:59:59Z');
+    await expectCalls(backend, ['stop', 'start']);
+    await backend.tick();
+    backend.travel('2s');
+    await backend.tick();
+    lagging = undefined;
+    await expectShown(backend, { skip: { reason: 'just-changed' } });
+    database.state = 'awake';
+    await expectCalls(backend, ['stop', 'start', 'stop']);
   });
 
   it('is woken when no entity names it any more', async () => {

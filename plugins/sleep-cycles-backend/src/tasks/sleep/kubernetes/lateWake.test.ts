@@ -1,0 +1,76 @@
+import { createDeferred } from '@backstage/types';
+import { ApiProxy, eventually } from 'sleep-cycles-sandbox';
+import { component } from '../../../__testUtils__/entities';
+import {
+  MONDAY_NIGHT,
+  OFFICE_HOURS,
+  TUESDAY_MORNING,
+} from '../../../__testUtils__/TestBackend';
+import { expectAsleep, useSandbox } from '../../../__testUtils__/useSandbox';
+
+const world = useSandbox();
+let proxy;
+let beforePatch;
+
+beforeAll(async () => {
+  proxy = await ApiProxy.start(world.sandbox, async exchange => {
+    if (exchange.method === 'PATCH') await beforePatch?.();
+    exchange.relay(await exchange.ask());
+  });
+});
+afterAll(() => proxy.stop());
+
+/** The window ends while the wake's patch is held on its way. */
+async function endWindowInMidWake(api) {
+  beforePatch = undefined;
+  const { caFile } = world.sandbox.plane;
+  const backend = await world.startBackend({
+    entities: [component('api', OFFICE_HOURS)],
+    at: MONDAY_NIGHT,
+    cluster: {
+      auth: { type: 'token', token: world.token, url: proxy.url, caFile },
+    },
+  });
+  await expectAsleep(backend, api);
+
+  const held = createDeferred();
+  beforePatch = jest.fn(() => held);
+  backend.travel(TUESDAY_MORNING);
+  await backend.tickUntil(() => expect(beforePatch).toHaveBeenCalled());
+  backend.travel('10h');
+  await backend.tick();
+  return { backend, held };
+}
+
+const doneBy = async backend =>
+  (await backend.history('api')).map(({ action }) => action).reverse();
+
+describe('a wake that lands after its window has ended', () => {
+  it.each(['create', 'apply --server-side'])(
+    "is not taken for someone else's, on a workload from kubectl %s",
+    async command => {
+      const api = world.describeWorkload('api');
+      await api.deploy(command);
+      const { backend, held } = await endWindowInMidWake(await api.settled());
+      held.resolve();
+      await eventually(async () => expect(await api.replicas()).toBe(3));
+
+      await expectAsleep(backend, api);
+      await backend.tickUntil(async () =>
+        expect(await doneBy(backend)).toEqual(['sleep', 'wake', 'sleep']),
+      );
+    },
+  );
+
+  it.each([
+    ['scales it', api => api.scale(5)],
+    ['replaces it, marks and all', api => api.deploy('replace', 5)],
+  ])('leaves the grace to someone who meanwhile %s', async (_, change) => {
+    const api = await world.addWorkload('api');
+    const { backend, held } = await endWindowInMidWake(api);
+    await change(api);
+    held.resolve();
+    await backend.skips(api, 'grace');
+    expect(await api.replicas()).toBe(5);
+  });
+});
