@@ -1,5 +1,5 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { AdminClient } from './AdminClient';
+import { pause } from './pause';
 import { Sandbox } from './Sandbox';
 
 interface ScaledObject {
@@ -84,7 +84,7 @@ export class KedaStandIn {
         .get<{ items: ScaledObject[] }>(`${API}/scaledobjects`)
         .catch(() => ({ items: [] }));
       await Promise.allSettled(items.map(scaler => this.#reconcile(scaler)));
-      await delay(pollMillis, undefined, { ref: false });
+      await pause(pollMillis);
     }
   }
 

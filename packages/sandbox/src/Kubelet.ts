@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as delay } from 'node:timers/promises';
 import type {
   V1Container,
   V1Node,
@@ -7,6 +6,7 @@ import type {
   V1Taint,
 } from '@kubernetes/client-node';
 import { AdminClient } from './AdminClient';
+import { pause } from './pause';
 
 /** A pod with this image never becomes ready. */
 export const BROKEN_IMAGE = 'broken';
@@ -93,7 +93,7 @@ export class Kubelet {
           void this.#syncUntilDone(pod);
         }
       } catch {
-        await delay(200);
+        await pause(200);
       }
     }
   }
@@ -112,7 +112,7 @@ export class Kubelet {
         // The pod is gone or replaced, and any successor comes as a new event.
         if ([404, 409, 422].includes((error as { status: number }).status))
           return;
-        await delay(500);
+        await pause(500);
       }
     }
   }
@@ -144,7 +144,7 @@ export class Kubelet {
           });
         return;
       }
-      await delay(this.podStartMillis * (0.5 + Math.random()));
+      await pause(this.podStartMillis * (0.5 + Math.random()));
       const lastTransitionTime = new Date().toISOString();
       await this.admin.patch(`${path}/status`, {
         metadata: { uid },

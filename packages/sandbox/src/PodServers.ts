@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, Server } from 'node:http';
 import { AddressInfo } from 'node:net';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { V1Pod, V1Service } from '@kubernetes/client-node';
 import { AdminClient } from './AdminClient';
+import { pause } from './pause';
 
 const HOST = '127.0.0.1';
 
@@ -56,7 +56,7 @@ export class PodServers {
           // A write fails where the Service or its namespace has gone since.
           this.#queue = this.#queue.then(() => handle(object)).catch(() => {});
       } catch {
-        await delay(200);
+        await pause(200);
       }
     }
   }

@@ -60,7 +60,8 @@ it(
     }
 
     proxy = await ApiProxy.start(rig.sandbox, async ({ url, ask, relay }) => {
-      if (url.searchParams.has('limit')) await delay(7000);
+      if (url.searchParams.has('limit'))
+        await delay(7000, undefined, { ref: false });
       relay(await ask());
     });
     await rig.travel(rig.next('19:00'));

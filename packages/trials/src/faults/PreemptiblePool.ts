@@ -96,7 +96,7 @@ export class PreemptiblePool {
           await admin.delete(`/api/v1/nodes/${name}`).catch(() => {});
       }
       await this.google.advance().catch(() => {});
-      await delay(500);
+      await delay(500, undefined, { ref: false });
     }
   }
 }

@@ -115,7 +115,7 @@ export abstract class TaskLoop {
 
   /** The next ticks may all go to other replicas, so this one sees its own writes through. */
   async #followWrites(hasFailed: boolean): Promise<void> {
-    const pause = delay(SECOND);
+    const pause = delay(SECOND, undefined, { ref: false });
     await (hasFailed ? pause : Promise.race([this.gate.idle(), pause]));
     if (this.gate.isBusy) await this.request({ type: 'tick' });
   }

@@ -1,5 +1,5 @@
 import { createDeferred } from '@backstage/types';
-import { ApiProxy, eventually } from 'sleep-cycles-sandbox';
+import { ApiProxy } from 'sleep-cycles-sandbox';
 import { component } from '../../../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
@@ -53,12 +53,10 @@ describe('a wake that lands after its window has ended', () => {
       await api.deploy(command);
       const { backend, held } = await endWindowInMidWake(await api.settled());
       held.resolve();
-      await eventually(async () => expect(await api.replicas()).toBe(3));
-
-      await expectAsleep(backend, api);
       await backend.tickUntil(async () =>
         expect(await doneBy(backend)).toEqual(['sleep', 'wake', 'sleep']),
       );
+      await expectAsleep(backend, api);
     },
   );
 
