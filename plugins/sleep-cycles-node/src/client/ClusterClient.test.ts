@@ -44,7 +44,7 @@ it('closing ends a request that hangs, also after the certificates have changed,
     ),
   );
   const client = new ClusterClient(connection);
-  const send = path => client.request({ path }).catch(({ code }) => code);
+  const send = path => client.request({ path }).catch(({ name }) => name);
 
   const answers = [];
   for (const path of ['/old', '/new']) {
@@ -53,7 +53,7 @@ it('closing ends a request that hangs, also after the certificates have changed,
     connection.forgetCredential();
   }
   client.close();
-  expect(await Promise.all(answers)).toEqual(['ECONNRESET', 'ECONNRESET']);
+  expect(await Promise.all(answers)).toEqual(['AbortError', 'AbortError']);
   await expect(client.request({ path: '/late' })).rejects.toThrow('aborted');
   server.close();
   expect(paths).toEqual(['/old', '/new']);

@@ -4,7 +4,7 @@ import * as https from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
-import { random } from 'lodash';
+import { pull, random } from 'lodash';
 import { KubernetesObject } from '../kubernetes/objects';
 import { groupOf, ObjectName, pathOf, Resource } from '../kubernetes/resources';
 import { MINUTE, SECOND } from '../time';
@@ -106,6 +106,8 @@ export class ClusterClient {
     string,
     Resource & { isNamespaced: boolean }
   >();
+  // Not a `signal` on each: its listeners form a chain, which keeps past requests alive until a major collection.
+  readonly #underWay: http.ClientRequest[] = [];
   #quietUntil = 0;
   readonly closed = this.#closing.signal;
 
@@ -209,6 +211,8 @@ export class ClusterClient {
 
   close(): void {
     this.#closing.abort();
+    for (const outgoing of this.#underWay.splice(0))
+      outgoing.destroy(this.closed.reason);
     this.connection.close();
   }
 
@@ -250,7 +254,6 @@ export class ClusterClient {
     bodyDeadline: number,
   ): Promise<http.IncomingMessage> {
     const { server, options } = await this.connection.endpoint();
-    // Not the request's `signal`: its listeners form a chain, which keeps past requests alive until a major collection.
     this.closed.throwIfAborted();
     const url = new URL(server + request.path);
     for (const [key, value] of Object.entries(request.query ?? {})) {
@@ -275,6 +278,7 @@ export class ClusterClient {
         method: request.method,
         headers,
       });
+      this.#underWay.push(outgoing);
       const expireIn = (millis: number) =>
         setTimeout(
           () =>
@@ -292,7 +296,10 @@ export class ClusterClient {
           timer = expireIn(bodyDeadline);
           resolve(response);
         })
-        .on('close', () => clearTimeout(timer))
+        .on('close', () => {
+          clearTimeout(timer);
+          pull(this.#underWay, outgoing);
+        })
         .on('error', reject)
         .end(payload);
     });

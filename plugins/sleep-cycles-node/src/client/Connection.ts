@@ -17,8 +17,6 @@ const TLS_OPTIONS = ['ca', 'cert', 'key', 'servername', 'rejectUnauthorized'];
 /** Keeps a cluster's credential fresh and its sockets open. */
 export class Connection {
   #last?: Endpoint;
-  /** One for each set of certificates. A watch may still use an earlier one. */
-  readonly #agents: Agent[] = [];
   #isRefused = false;
   #renewAt = 0;
   #renewal?: Promise<Endpoint>;
@@ -36,9 +34,8 @@ export class Connection {
     this.#isRefused = true;
   }
 
-  /** Ends the requests that are under way. */
   close(): void {
-    this.#agents.forEach(agent => agent.destroy());
+    this.#last?.options.agent.destroy();
   }
 
   #renew(): Promise<Endpoint> {
@@ -64,7 +61,6 @@ export class Connection {
     ) {
       options.agent = this.#last.options.agent;
     } else {
-      this.#agents.push(options.agent);
       // The library's agent knows about proxies, but opens a connection per request.
       Object.assign(options.agent, {
         keepAlive: true,

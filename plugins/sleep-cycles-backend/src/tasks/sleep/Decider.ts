@@ -155,9 +155,8 @@ export class Decider {
   #orderSleep(decided: Decided): Decision {
     const { memory, config, now } = this.context;
     const { dependencyTimeout } = config.tasks.sleep;
-    const { night, wokenAt } = memory?.[decided.sleeper.id] ?? {};
-    // On what runs with our marks, `wokenAt` tells our own start from someone else's.
-    const note = { night, wokenAt: decided.sleeper.marks && wokenAt };
+    const { night, startedAt } = memory?.[decided.sleeper.id] ?? {};
+    const note = { night, startedAt };
     const { ahead, unreadable } = this.#before(decided, 'dependants');
     if (unreadable.length) {
       const message = `It stays up for what depends on it on ${unreadable.join(' and ')}, which cannot be read.`;

@@ -1,5 +1,6 @@
 import {
   describeInstant,
+  MINUTE,
   readMarks,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -12,6 +13,9 @@ import {
   REVERSAL_WINDOW,
   currentPeriod,
 } from '../reversals';
+
+// One that comes later, as from the CLI, is a person's.
+const WAKE_LANDS_WITHIN = 2 * MINUTE;
 
 /** An annotation does not move a custom resource's generation. */
 function isSwitchedByAnnotation({ type }: Workload): boolean {
@@ -71,8 +75,13 @@ export function followSleepPeriod(
       isAfterWake: isOurs && wokenAt !== undefined ? true : period?.isAfterWake,
       templateHash: period?.templateHash,
     };
-  // Only our own wake removes the marks and leaves the count to no other manager.
-  if (period?.isAfterWake && !isOurs && !workload.countSetBy) return undefined;
+  // Our own wake removes the marks, and leaves the count to no other manager.
+  const isOwnWake =
+    period?.isAfterWake &&
+    now - (period.sleptAt ?? -Infinity) < WAKE_LANDS_WITHIN &&
+    !isOurs &&
+    !workload.countSetBy;
+  if (isOwnWake) return undefined;
   const justUp = {
     until,
     generation,

@@ -71,4 +71,13 @@ describe('a wake that lands after its window has ended', () => {
     await backend.skips(api, 'grace');
     expect(await api.replicas()).toBe(5);
   });
+
+  it('leaves the grace to what looks the same, but comes much later', async () => {
+    const api = await world.addWorkload('api');
+    const { backend, held } = await endWindowInMidWake(api);
+    backend.travel('10m');
+    held.resolve();
+    await backend.skips(api, 'grace');
+    expect(await api.replicas()).toBe(3);
+  });
 });

@@ -216,7 +216,6 @@ export class ProvidedSleeper implements ManagedSleeper {
       ...memory,
       // A sleep period that has begun meanwhile would take this start for someone else's.
       [this.id]: {
-        wokenAt: startedAt,
         ...memory[this.id],
         night: undefined,
         startedAt,

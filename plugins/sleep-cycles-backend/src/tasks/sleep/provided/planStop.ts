@@ -94,12 +94,15 @@ export function planStop(
   const { marks, nodes, reasonNotToSleep, restartsAfter } = sleeper;
   const { night: stored, wokenAt, startedAt } = before;
   if (isDown(sleeper) && isStartUnseen(reading, before, now))
-    return { note: { wokenAt, startedAt }, changesAt: now + SETTLE };
+    return {
+      note: { wokenAt, startedAt, night: stored },
+      changesAt: now + SETTLE,
+    };
   const known: SleepPeriod = {
     generation: 0,
     reversals: 0,
     // We started it ourselves, for a need that has passed.
-    ...(wokenAt !== undefined && { sleptAt: now }),
+    ...((wokenAt ?? startedAt) !== undefined && { sleptAt: now }),
     ...currentPeriod(stored, now),
     until: verdict.next?.at,
     isOurs: marks !== undefined,
@@ -131,7 +134,8 @@ export function planStop(
   else if (reasonNotToSleep)
     skip = { reason: 'cannot-sleep', message: reasonNotToSleep };
   else if (nodes) skip = reasonNodesStay(occupancy.occupantsOf(nodes), config);
-  if (skip) return { skip, note: { night } };
+  // Another replica may still have a reading from before our start.
+  if (skip) return { skip, note: { night, startedAt } };
 
   // A stop that keeps failing changes nothing, so there is nothing to poll for.
   const failure = context.failureOf('sleep', {

@@ -211,10 +211,39 @@ describe("a provider's sleeper", () => {
     await backend.tick();
     backend.travel('2s');
     await backend.tick();
-    lagging = undefined;
-    await expectShown(backend, { skip: { reason: 'just-changed' } });
+    const stopped = lagging;
+    // It shows the start, and then once more the old state.
+    for (const shown of [undefined, stopped, undefined]) {
+      lagging = shown;
+      await backend.tickUntil(async () => {
+        const [{ skip }] = (await backend.tab('db')).resources;
+        expect(skip?.reason).toBe(shown ? undefined : 'just-changed');
+      });
+      await backend.tick();
+    }
     database.state = 'awake';
     await expectCalls(backend, ['stop', 'start', 'stop']);
+  });
+
+  it('is shown as awake while a dependant holds it up after such a start', async () => {
+    const web = await world.addWorkload('web');
+    const backend = await startAsleep({
+      entities: [
+        db(),
+        component('web', OFFICE_HOURS, { dependsOn: 'component:db' }),
+      ],
+    });
+    backend.travel(TUESDAY_MORNING);
+    await expectCalls(backend, ['stop', 'start']);
+    await expectShown(backend, { state: 'waking' });
+    backend.travel('10h');
+    database.state = 'awake';
+    await web.scale(2);
+    await backend.skips(web, 'grace');
+    await expectShown(backend, {
+      state: 'awake',
+      skip: { reason: 'dependant-running' },
+    });
   });
 
   it('is woken when no entity names it any more', async () => {
