@@ -1,7 +1,7 @@
 import { TaskRun } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
-import { filter, map, uniq } from 'lodash';
+import { filter, map, omit, uniq } from 'lodash';
 import { batched } from './batched';
 
 /** One task on one cluster. */
@@ -120,11 +120,24 @@ export class RunStore {
       .ignore();
   }
 
+  /** Changes an open run, but for its counts. */
   async update(key: TaskKey, run: Run): Promise<void> {
     await this.db('runs')
       .where({ ...key, slot: run.slot })
       .whereIn('status', OPEN)
-      .update(toRow(key, run));
+      .update(omit(toRow(key, run), ['done', 'dry_run', 'failed']));
+  }
+
+  /** Also to a run that has ended: another replica may have found nothing left to do while these writes were under way. */
+  async addCounts(
+    key: TaskKey,
+    slot: number,
+    { done, dryRun, failed }: Tally,
+  ): Promise<void> {
+    const run = () => this.db('runs').where({ ...key, slot });
+    await run().increment({ done, dry_run: dryRun, failed });
+    if (failed)
+      await run().where({ status: 'succeeded' }).update({ status: 'failed' });
   }
 
   /** The runs that have not ended, oldest first. */

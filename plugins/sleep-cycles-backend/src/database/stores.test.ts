@@ -377,6 +377,7 @@ describe.each([
     const ended = { ...newRun(NOW, 'succeeded'), done: 2, finishedAt: NOW + 1 };
     await runs.update(KEY, ended);
     await runs.update(KEY, newRun(NOW, 'running'));
+    await runs.addCounts(KEY, NOW, ended);
     expect([await runs.open(KEY), await runs.last(KEY)]).toEqual([[], ended]);
   });
 

@@ -78,8 +78,11 @@ export class RunTracker {
         finishedAt: now,
       };
     };
-    for (const run of served) await this.runs.update(this.key, advance(run));
     const hasActed = tally.done + tally.dryRun + tally.failed > 0;
+    for (const run of served) {
+      if (hasActed) await this.runs.addCounts(this.key, run.slot, tally);
+      await this.runs.update(this.key, advance(run));
+    }
     if (served.length === 0 && hasActed && !ending)
       await this.runs.add(this.key, advance(newRun(startedAt)));
   }
