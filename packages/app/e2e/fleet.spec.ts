@@ -62,7 +62,8 @@ test('the owner is told of a broken annotation, and sees savings', async ({
       name: 'component coupons: sleep-cycles/awake cannot be followed',
     })
     .click();
-  await expect(page.getByText('"Fry" is not a day')).toBeVisible();
+  // The schedule editor quotes the problem too, once its preview has loaded.
+  await expect(page.getByText(/^"Fry" is not a day/)).toBeVisible();
 });
 
 test('savings tell what really stopped and what holds the nodes, and are exported', async ({
