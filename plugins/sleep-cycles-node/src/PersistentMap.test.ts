@@ -26,6 +26,10 @@ it('every copy keeps its own entries and knows how it differs, also once it is m
         expect(KEYS.map(key => map.get(key))).toEqual(
           KEYS.map(key => plain[key]),
         );
+        expect(map.keys().sort()).toEqual(
+          KEYS.filter(key => plain[key] !== undefined).sort(),
+        );
+        expect(JSON.parse(JSON.stringify(map))).toEqual(plain);
         expect(last.map.keysChangedFrom(map).sort()).toEqual(
           KEYS.filter(key => plain[key] !== last.plain[key]).sort(),
         );

@@ -12,6 +12,13 @@ export class PersistentMap<V> {
     return this.changes.has(key) ? this.changes.get(key) : this.base.get(key);
   }
 
+  keys(): string[] {
+    const added = [...this.changes.keys()].filter(key => !this.base.has(key));
+    return [...this.base.keys(), ...added].filter(
+      key => this.get(key) !== undefined,
+    );
+  }
+
   /** A key with no value is removed. */
   with(latest: Iterable<[string, V | undefined]>): PersistentMap<V> {
     const changes = new Map(this.changes);
@@ -34,5 +41,11 @@ export class PersistentMap<V> {
     return [...new Set(maps.flatMap(map => [...map.keys()]))].filter(
       key => this.get(key) !== other.get(key),
     );
+  }
+
+  toJSON(): Record<string, V> {
+    const object: Record<string, V> = Object.create(null);
+    for (const key of this.keys()) object[key] = this.get(key)!;
+    return object;
   }
 }

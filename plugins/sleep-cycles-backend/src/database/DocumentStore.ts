@@ -1,10 +1,17 @@
 import { hash, randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { PersistentMap } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
 import { isEmpty, isEqual, omitBy, size } from 'lodash';
 import { mapYielding } from '../mapYielding';
 import { batched } from './batched';
-import { Entries, EntryChanges, joinEntries, PROPERTIES } from './entryChanges';
+import {
+  Entries,
+  EntryChanges,
+  joinEntries,
+  MAP_ENTRIES,
+  PROPERTIES,
+} from './entryChanges';
 
 export interface Document<T> {
   /** Undefined if the document has never been written. */
@@ -48,7 +55,7 @@ function changesOf(row: Omit<Row, 'body'>): StoredChanges | undefined {
 function toDocument<T>(
   row: Row,
   entries: Entries<T>,
-  body: T = JSON.parse(row.body),
+  body: T = (entries.parse ?? JSON.parse)(row.body),
 ): Document<T> {
   const { revision } = row;
   const [stored, isLarge] = [changesOf(row), entries.isLarge(body)];
@@ -138,14 +145,14 @@ export class DocumentStore {
       : this.#writeWhole(key, previous, body, row => toDocument(row, entries));
   }
 
-  /** Like `replace`, for a caller that knows which properties of an object change. The others stay the same objects. */
-  async replaceEntries<T>(
+  /** Like `replace`, for a caller that knows which entries of a map change. The others stay the same objects. */
+  async replaceEntries(
     key: string,
-    previous: Document<T>,
+    previous: Document<PersistentMap<unknown>>,
     changes: EntryChanges,
   ): Promise<Written | undefined> {
     if (fitsBeside(previous, changes))
-      return this.#writeChanges(key, previous, changes, PROPERTIES);
+      return this.#writeChanges(key, previous, changes, MAP_ENTRIES);
     // Each step takes tens of milliseconds for a fleet's notes.
     const written: EntryChanges = {};
     await mapYielding(
@@ -154,10 +161,13 @@ export class DocumentStore {
       { keepsPace: true },
     );
     await nextTurn();
-    const body = PROPERTIES.withChanges(previous.body!, written);
+    const body = MAP_ENTRIES.withChanges(
+      previous.body ?? new PersistentMap(),
+      written,
+    );
     await nextTurn();
     return this.#writeWhole(key, previous, body, row =>
-      toDocument(row, PROPERTIES, body),
+      toDocument(row, MAP_ENTRIES, body),
     );
   }
 
@@ -165,10 +175,13 @@ export class DocumentStore {
   async update<T>(
     key: string,
     change: (body: T | undefined) => T,
+    entries: Entries<T> = PROPERTIES,
   ): Promise<void> {
     for (let isStored = false; !isStored;) {
-      const stored = await this.read<T>(key);
-      isStored = Boolean(await this.replace(key, stored, change(stored.body)));
+      const stored = await this.read(key, entries);
+      isStored = Boolean(
+        await this.replace(key, stored, change(stored.body), entries),
+      );
     }
   }
 

@@ -1,3 +1,4 @@
+import { PersistentMap } from 'backstage-plugin-sleep-cycles-node/internal';
 import { isPlainObject } from 'lodash';
 
 type Properties = Record<string, unknown>;
@@ -7,6 +8,8 @@ export type EntryChanges = Record<string, { value?: unknown }>;
 
 /** How a large body is taken apart, so that a change to a few entries stores only those. */
 export interface Entries<T> {
+  /** For a body that is not held as the JSON that it is stored as. */
+  parse?(text: string): T;
   /** Any other body is always written whole. */
   isLarge(body: T): boolean;
   /** Nothing, if the body has to be written whole. */
@@ -62,3 +65,23 @@ function withChanges<T>(body: T, changes: EntryChanges): T {
 
 /** Each property of an object is an entry. */
 export const PROPERTIES = { isLarge, changesBetween, withChanges };
+
+/** For thousands of entries that change all the time. It is stored as an object too, but a change does not copy it. */
+export const MAP_ENTRIES = {
+  parse(text: string) {
+    const object: Properties = JSON.parse(text);
+    return new PersistentMap(
+      new Map(Object.keys(object).map(name => [name, object[name]])),
+    );
+  },
+  isLarge: body => body.keys().length >= FEWEST_ENTRIES,
+  changesBetween: (before, after) =>
+    before &&
+    Object.fromEntries(
+      after
+        .keysChangedFrom(before)
+        .map(name => [name, { value: after.get(name) }]),
+    ),
+  withChanges: (body, changes) =>
+    body.with(Object.keys(changes).map(name => [name, changes[name].value])),
+} satisfies Entries<PersistentMap<unknown>>;

@@ -5,6 +5,7 @@ import { mapValues, range, sortBy } from 'lodash';
 import { Postgres } from 'sleep-cycles-sandbox';
 import { newDatabase } from '../__testUtils__/TestBackend';
 import { CATALOG_ENTRIES } from '../policy/catalogEntries';
+import { MAP_ENTRIES } from './entryChanges';
 import { openStores } from './openStores';
 import { newRun } from './RunStore';
 
@@ -133,7 +134,7 @@ describe.each([
     ]) {
       const names = range(from, to).map(id => `id-${id}`);
       const changes = Object.fromEntries(names.map(name => [name, { value }]));
-      const before = await mine.documents.read('key');
+      const before = await mine.documents.read('key', MAP_ENTRIES);
       expect(
         await mine.documents.replaceEntries('key', before, changes),
       ).toBeDefined();
@@ -142,7 +143,9 @@ describe.each([
       ).toBeUndefined();
       expected = { ...expected, ...mapValues(changes, 'value') };
       for (const { documents } of [mine, other, await open()])
-        expect((await documents.read('key')).body).toEqual(expected);
+        expect(
+          (await documents.read('key', MAP_ENTRIES)).body.toJSON(),
+        ).toEqual(expected);
     }
   });
 
@@ -182,11 +185,19 @@ describe.each([
   it('undoing the migration for changes folds them into each body, and drops a copy of the catalog that has some', async () => {
     const { documents } = await open();
     const notes = Object.fromEntries(range(300).map(id => [`id-${id}`, id]));
-    await documents.replace('notes', {}, notes);
-    await documents.replaceEntries('notes', await documents.read('notes'), {
-      'id-0': {},
-      'id-1': { value: 'changed' },
-    });
+    await documents.replaceEntries(
+      'notes',
+      {},
+      mapValues(notes, value => ({ value })),
+    );
+    await documents.replaceEntries(
+      'notes',
+      await documents.read('notes', MAP_ENTRIES),
+      {
+        'id-0': {},
+        'id-1': { value: 'changed' },
+      },
+    );
     for (const entities of [[], [{ ref: LONGEST_REF }]])
       await documents.replace(
         'catalog',
@@ -219,6 +230,33 @@ describe.each([
     for (const hours of [0, 0.5, 1, 1.5, 0.99, 2, 1.99, 3, 0])
       counts.push((await overrides.active(NOW + hours * 3_600_000)).length);
     expect(counts).toEqual([2, 2, 1, 1, 2, 0, 1, 0, 2]);
+  });
+
+  it('each replica holds the overrides that the table does, and lists it only after a change that it did not make', async () => {
+    const [mine, other] = [await open(), await open()];
+    const add = ({ overrides }, key, more) =>
+      overrides.replaceOwn({ ...OVERRIDE, key, ...more }, ['dev', 'staging']);
+    const isListedAfter = async (...changes) => {
+      for (const change of changes) await change();
+      const queries = [];
+      const note = ({ sql }) => queries.push(sql);
+      db.on('query', note);
+      const active = await mine.overrides.active(NOW);
+      db.off('query', note);
+      expect(active).toEqual(await (await open()).overrides.active(NOW));
+      return queries.length > 1;
+    };
+    const own = (key, more) => () => add(mine, key, more);
+    const removeOne = () => db('overrides').where({ key: 'b' }).delete();
+
+    expect(await isListedAfter()).toBe(true);
+    expect(await isListedAfter(own('a'), own('b'))).toBe(false);
+    expect(await isListedAfter(own('a', { cluster: 'dev' }))).toBe(false);
+    expect(await isListedAfter(own('c'), removeOne)).toBe(true);
+    // The count stays as it is.
+    const replaceOne = () => add(other, 'c', { state: 'asleep' });
+    expect(await isListedAfter(own('d'), replaceOne, own('e'))).toBe(true);
+    expect(await isListedAfter(own('f'))).toBe(false);
   });
 
   it('of overrides that arrive together, only the one past the limit is refused', async () => {

@@ -4,9 +4,11 @@ import {
   TaskName,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Clock } from '../clock';
-import { Document } from '../database/DocumentStore';
+import { Document, DocumentStore } from '../database/DocumentStore';
+import { Entries, MAP_ENTRIES, PROPERTIES } from '../database/entryChanges';
 import { Stores } from '../database/openStores';
 import { TaskKey } from '../database/RunStore';
+import { SleepMemory } from '../tasks/sleep/types';
 import { Plan, StateUpdate } from '../tasks/types';
 
 /** How the last pass on any replica ended. */
@@ -24,14 +26,21 @@ export function isInForce({ from, until }: Suspension, at: number): boolean {
   );
 }
 
-export const memoryKeyOf = (cluster: string, task: TaskName) =>
+const memoryKeyOf = (cluster: string, task: TaskName) =>
   `memory/${cluster}/${task}`;
+
+/** Also for a cluster that has no tasks yet, or none any more. */
+export const readSleepMemory = (documents: DocumentStore, cluster: string) =>
+  documents.read(memoryKeyOf(cluster, 'sleep'), MAP_ENTRIES) as Promise<
+    Document<SleepMemory>
+  >;
 
 /** What the database holds for one task on one cluster. */
 export class TaskState {
   readonly key: TaskKey;
   readonly settings;
   readonly #memoryKey: string;
+  readonly #memoryEntries: Entries<unknown>;
   readonly #statusKey: string;
 
   constructor(
@@ -43,6 +52,7 @@ export class TaskState {
     this.key = { cluster: config.name, task };
     this.settings = config.tasks[task];
     this.#memoryKey = memoryKeyOf(config.name, task);
+    this.#memoryEntries = task === 'sleep' ? MAP_ENTRIES : PROPERTIES;
     this.#statusKey = `status/${config.name}/${task}`;
   }
 
@@ -61,14 +71,21 @@ export class TaskState {
   }
 
   memory<Memory>(): Promise<Document<Memory>> {
-    return this.stores.documents.read(this.#memoryKey);
+    return this.stores.documents.read(
+      this.#memoryKey,
+      this.#memoryEntries as Entries<Memory>,
+    );
   }
 
   /** Returns nothing if another replica has planned meanwhile, since this plan may then rest on old memory. */
   replaceMemory(previous: Document<unknown>, { memory, memoryChanges }: Plan) {
     const { documents } = this.stores;
     return memoryChanges
-      ? documents.replaceEntries(this.#memoryKey, previous, memoryChanges)
+      ? documents.replaceEntries(
+          this.#memoryKey,
+          previous as Document<SleepMemory>,
+          memoryChanges,
+        )
       : documents.replace(this.#memoryKey, previous, memory);
   }
 
@@ -80,6 +97,7 @@ export class TaskState {
       stored =>
         stored &&
         changes.reduce<unknown>((memory, change) => change(memory), stored),
+      this.#memoryEntries,
     );
   }
 

@@ -2,6 +2,7 @@ import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { DocumentStore } from '../database/DocumentStore';
 import { asleepIds } from '../tasks/sleep/ownSleepers';
 import { SleepMemory, SleepSnapshot } from '../tasks/sleep/types';
+import { readSleepMemory } from './TaskState';
 
 /** The clusters that left the configuration while something slept on them. It stores which were only renamed. */
 export async function strandedClustersOf(
@@ -14,13 +15,13 @@ export async function strandedClustersOf(
   for (const key of await documents.keysUnder('memory')) {
     const [, name] = /^memory\/(.*)\/sleep$/s.exec(key) ?? [];
     if (!name || known.includes(name)) continue;
-    const { body: memory = {}, revision } =
-      await documents.read<SleepMemory>(key);
+    const { body: memory, revision } = await readSleepMemory(documents, name);
     const renamed = await documents.read(`renamed/${name}`);
-    if (renamed.body === revision || asleepIds(memory).length === 0) continue;
+    if (!memory || renamed.body === revision || asleepIds(memory).length === 0)
+      continue;
     // A cluster that was only renamed still shows some of its sleepers.
     const isRenamed = views.some(({ snapshot }) =>
-      snapshot.sleepers.some(({ id }) => Object.hasOwn(memory, id)),
+      snapshot.sleepers.some(({ id }) => memory.get(id)),
     );
     if (isRenamed)
       await documents.replace(`renamed/${name}`, renamed, revision);

@@ -6,8 +6,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { differenceBy } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
-import { SleepMemory } from '../tasks/sleep/types';
-import { memoryKeyOf } from './TaskState';
+import { readSleepMemory } from './TaskState';
 
 /** The settings without which something could not be woken, as they were at the last start. */
 interface StoredSettings {
@@ -28,11 +27,9 @@ export async function withFormerSettings(
   now: number,
 ): Promise<ClusterConfig> {
   const { name, instance, tasks } = config;
-  const { body: memory = {} } = await documents.read<SleepMemory>(
-    memoryKeyOf(name, 'sleep'),
-  );
+  const { body: memory } = await readSleepMemory(documents, name);
   const asleepKinds = new Set(
-    Object.values(memory).map(note => note.customKind),
+    memory?.keys().map(id => memory.get(id)!.customKind),
   );
   let completed = config;
   await documents.update<StoredSettings>(`settings/${name}`, stored => {

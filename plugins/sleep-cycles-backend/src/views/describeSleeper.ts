@@ -109,7 +109,7 @@ export function listSleepers(
   const resources: ResourceStatus[] = [];
   for (const { sleeper, condition } of rows) {
     if (!(sleeper instanceof WorkloadSleeper)) {
-      const { took } = memory?.[sleeper.id] ?? {};
+      const { took } = memory?.get(sleeper.id) ?? {};
       resources.push({
         id: sleeper.target.name,
         name: sleeper.name,

@@ -24,7 +24,7 @@ export async function removedClusterRowsOf(
     const [resources, workloads] = partition(ids, id => id.includes('/'));
     const commands = uniq(
       workloads.map(
-        id => memory[id].instance ?? clusters[0]?.instance ?? 'default',
+        id => memory.get(id)!.instance ?? clusters[0]?.instance ?? 'default',
       ),
     ).map(
       instance =>
@@ -34,7 +34,7 @@ export async function removedClusterRowsOf(
       `The cluster ${name} has left the configuration with ${ids.length} asleep on it, which nothing will wake.`,
       commands.length > 0 &&
         `Run "${commands.join(' && ')}", with its kubeconfig context.`,
-      ids.some(id => memory[id].customKind) &&
+      ids.some(id => memory.get(id)!.customKind) &&
         'For its custom kinds, add --config with the old configuration.',
       resources.length > 0 &&
         `Start its cloud resources (${resources.length}) with the cloud's own CLI.`,

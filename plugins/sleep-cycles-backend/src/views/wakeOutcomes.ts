@@ -40,7 +40,7 @@ function mayHaveFailed(
 ): boolean {
   if (!(sleeper instanceof WorkloadSleeper)) return true;
   const { id, marks } = sleeper;
-  if (memory?.[id]?.wokenAt !== undefined) return true;
+  if (memory?.get(id)?.wokenAt !== undefined) return true;
   return (
     marks !== undefined &&
     (marks.state === 'waking' ||

@@ -110,7 +110,7 @@ export class Decider {
   #orderWake(decided: Decided): Decision {
     const { now, memory, config } = this.context;
     const { sleeper, decision } = decided;
-    const before = memory?.[sleeper.id];
+    const before = memory?.get(sleeper.id);
     const waitingSince = Math.min(before?.waitingSince ?? now, now);
     const { dependencyTimeout } = config.tasks.sleep;
     const { ahead: needed, unreadable } = this.#before(decided, 'dependencies');
@@ -155,7 +155,7 @@ export class Decider {
   #orderSleep(decided: Decided): Decision {
     const { memory, config, now } = this.context;
     const { dependencyTimeout } = config.tasks.sleep;
-    const { night, startedAt } = memory?.[decided.sleeper.id] ?? {};
+    const { night, startedAt } = memory?.get(decided.sleeper.id) ?? {};
     const note = { night, startedAt };
     const { ahead, unreadable } = this.#before(decided, 'dependants');
     if (unreadable.length) {
@@ -244,7 +244,7 @@ export class Decider {
     return {
       ...decided,
       name,
-      triedSince: memory?.[sleeper.id]?.triedSince,
+      triedSince: memory?.get(sleeper.id)?.triedSince,
       isLeftUp:
         (Boolean(suspension) || config.tasks.sleep.dryRun) &&
         sleeper.isUp &&

@@ -84,7 +84,7 @@ export class Needs {
   unplacedSince(pool: ManagedSleeper): Note['unplacedSince'] {
     if (!takesPods(pool)) return undefined;
     const { memory, now } = this.context;
-    const before = memory?.[pool.id]?.unplacedSince;
+    const before = memory?.get(pool.id)?.unplacedSince;
     if ('doubt' in this.snapshot.occupancy.occupantsOf(pool.nodes!))
       return before;
     const entries = this.#pendingFor(pool)
@@ -113,11 +113,11 @@ export class Needs {
     };
     const starting = this.snapshot.sleepers.find(
       sleeper =>
-        (sleeper.marks || memory?.[sleeper.id]?.wokenAt) &&
+        (sleeper.marks || memory?.get(sleeper.id)?.wokenAt) &&
         mayNeedPool(sleeper, pool) &&
         isStarting(sleeper),
     );
-    const since = memory?.[pool.id]?.unplacedSince ?? {};
+    const since = memory?.get(pool.id)?.unplacedSince ?? {};
     const pending = this.#pendingFor(pool).find(
       pod => now - (since[keyOf(pod)] ?? now) < IN_VAIN_AFTER,
     );
@@ -135,7 +135,7 @@ export class Needs {
     const { config, memory, now, policy } = this.context;
     if (!policy.isSettled) return undefined;
     const { startsAt, opensAt } = this.#leadOf(sleeper);
-    if (now < startsAt && memory?.[sleeper.id]?.earlyFor !== opensAt)
+    if (now < startsAt && memory?.get(sleeper.id)?.earlyFor !== opensAt)
       return undefined;
     return {
       reason: 'starts-early',

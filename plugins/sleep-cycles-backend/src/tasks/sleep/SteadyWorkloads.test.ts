@@ -12,13 +12,15 @@ import {
   withMarks,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import * as fc from 'fast-check';
-import { map, mapValues, omit, range, remove } from 'lodash';
+import { map, omit, range, remove } from 'lodash';
 import { component, entity } from '../../__testUtils__/entities';
+import { MAP_ENTRIES } from '../../database/entryChanges';
 import { ScopeIndex } from '../../intent/ScopeIndex';
 import { useKeyOf } from '../../intent/use';
 import { Decider } from './Decider';
 import { WorkloadSleeper } from './kubernetes/WorkloadSleeper';
 import { planSleep } from './planSleep';
+import { NO_NOTES } from './types';
 
 const NAMES = ['web', 'api', 'db', 'job', 'loose'];
 const NAMESPACES = ['shop', 'pr-1', 'pr-2'];
@@ -33,7 +35,7 @@ class World {
   now = Date.parse('2035-01-08T12:00:00Z');
   overrides = [];
   use = { visits: {}, stretches: {} };
-  memory = {};
+  memory = NO_NOTES;
   workloads = [];
   deployed = 0;
   namespaces = {};
@@ -203,8 +205,9 @@ class World {
   }
 
   carryOut({ actions, memoryChanges }) {
-    this.memory = JSON.parse(
-      JSON.stringify({ ...this.memory, ...mapValues(memoryChanges, 'value') }),
+    this.memory = MAP_ENTRIES.withChanges(
+      this.memory,
+      JSON.parse(JSON.stringify(memoryChanges)),
     );
     for (const { position, replicas, marks, type } of actions) {
       if (type === 'report-failure') continue;
@@ -357,7 +360,7 @@ const CHANGES = {
     [position],
     (world, at) => world.change(at, ({ uid }) => ({ uid: `${uid}+` })),
   ],
-  loseNotes: [[], world => (world.memory = {})],
+  loseNotes: [[], world => (world.memory = NO_NOTES)],
 };
 
 it('a plan that leaves steady workloads out, and its scopes, are the same as from scratch', async () => {

@@ -10,9 +10,9 @@ import { isSameNote } from './ownSleepers';
 import { sleepersAround } from './sleepersAround';
 import {
   ManagedSleeper,
+  NO_NOTES,
   Note,
   SleepContext,
-  SleepMemory,
   SleepSnapshot,
 } from './types';
 
@@ -29,8 +29,6 @@ interface Entry {
   /** It is steady before this time. */
   until: number;
   changesAt: number;
-  /** As it is stored. */
-  note?: Note;
 }
 
 // Bounds the harm of a change that is not foreseen here. Each is decided again at its own time, which spreads the work.
@@ -45,11 +43,19 @@ export class SteadyWorkloads {
   /** The ids of all other sleepers. */
   #unsteady = new Set<string>();
   #inputs?: PlanInputs;
-  #notes?: { memory: SleepMemory; strayIds: string[] };
+  #memory = NO_NOTES;
+  #strayIds: string[] = [];
 
   async leaveOut(
     { doubts, sleepers, slowSleepers }: SleepSnapshot,
-    { memory = {}, now, overrides, policy, suspension, use }: SleepContext,
+    {
+      memory = NO_NOTES,
+      now,
+      overrides,
+      policy,
+      suspension,
+      use,
+    }: SleepContext,
     intents: IntentResolver<ManagedSleeper>,
   ): Promise<Unsteady> {
     const before = this.#inputs;
@@ -62,6 +68,7 @@ export class SteadyWorkloads {
       before && doubts.length === 0 && changedScopes(before, inputs);
     // While there is doubt, nothing is remembered.
     this.#inputs = doubts.length ? undefined : inputs;
+    let mayBeStray;
     if (scopes) {
       const { ids, places } = index.changeFrom(before.index);
       await this.#forgetAround(
@@ -72,16 +79,25 @@ export class SteadyWorkloads {
         intents,
         Boolean(use),
       );
-      const gone = ids.filter(id => !index.sleeperWith(id));
-      gone.forEach(id => this.#unsteady.delete(id));
-      if (gone.length || ids.some(id => !before.index.sleeperWith(id)))
-        this.#notes = undefined;
+      for (const id of ids)
+        if (!index.sleeperWith(id)) this.#unsteady.delete(id);
+      const changed = memory.keysChangedFrom(this.#memory);
+      for (const id of changed)
+        if (
+          this.#byId.has(id) &&
+          !isSameNote(memory.get(id), this.#memory.get(id))
+        )
+          this.#forget(id);
+      mayBeStray = union(this.#strayIds, ids, changed);
     } else {
       this.#byId.clear();
       this.#unsteady = new Set(map(sleepers, 'id'));
-      this.#notes = undefined;
+      mayBeStray = memory.keys();
     }
-    if (this.#notes?.memory !== memory) this.#compareNotes(memory, index);
+    this.#memory = memory;
+    this.#strayIds = mayBeStray.filter(
+      id => memory.get(id) && !index.sleeperWith(id),
+    );
 
     let changesAt = Infinity;
     this.#byId.forEach((entry, id) => {
@@ -91,7 +107,7 @@ export class SteadyWorkloads {
     return {
       // Two providers may list one id, and the index then has only one of the two.
       sleepers: union(index.sleepersWith(this.#unsteady), slowSleepers),
-      strayIds: this.#notes!.strayIds,
+      strayIds: this.#strayIds,
       changesAt,
     };
   }
@@ -99,40 +115,28 @@ export class SteadyWorkloads {
   /** @param note - The one that the plan is about to store. */
   remember(
     { sleeper, intent, decision, isOrdered }: Decided,
-    { note, changesAt }: Omit<Entry, 'until'>,
+    { note, changesAt }: { note?: Note; changesAt: number },
     { memory, now }: SleepContext,
   ): void {
-    const stored = memory?.[sleeper.id];
     const isSteady =
       sleeper.sort === 'workload' &&
       !decision.action &&
       !isOrdered &&
       (note?.wokenAt === undefined || note.isReported) &&
-      isSameNote(note, stored);
+      isSameNote(note, memory?.get(sleeper.id));
     if (!isSteady) return;
     const until = Math.min(
       changesAt,
       intent.verdict.until,
       now + random(...LIFETIME),
     );
-    this.#byId.set(sleeper.id, { until, changesAt, note: stored });
+    this.#byId.set(sleeper.id, { until, changesAt });
     this.#unsteady.delete(sleeper.id);
   }
 
   #forget(id: string): void {
     this.#byId.delete(id);
     this.#unsteady.add(id);
-  }
-
-  #compareNotes(memory: SleepMemory, index: ScopeIndex<ManagedSleeper>): void {
-    for (const [id, entry] of this.#byId) {
-      if (isSameNote(memory[id], entry.note)) entry.note = memory[id];
-      else this.#forget(id);
-    }
-    this.#notes = {
-      memory,
-      strayIds: Object.keys(memory).filter(id => !index.sleeperWith(id)),
-    };
   }
 
   /** @param ids - Of sleepers, which count both as they were in the earlier index and as they are. */

@@ -66,7 +66,7 @@ function decideAwake(
     isReported,
     startedAt,
     failedStart,
-  } = context.memory?.[sleeper.id] ?? {};
+  } = context.memory?.get(sleeper.id) ?? {};
   if (!wokenAt || sleeper.isReady) return {};
   const failure = isReported
     ? undefined
@@ -103,7 +103,7 @@ function decideWhileSettling(
       marks || verdict.state === 'asleep'
         ? describeSettling(context)
         : undefined,
-    note: context.memory?.[sleeper.id],
+    note: context.memory?.get(sleeper.id),
     changesAt: marks?.wakeBy,
   };
 }
@@ -164,7 +164,7 @@ function decideByIntent(
       'The view of the cluster is not current, so nothing is put to sleep.';
     return {
       skip: { reason: 'unsynced', message },
-      note: context.memory?.[sleeper.id],
+      note: context.memory?.get(sleeper.id),
     };
   }
   if (verdict.state === 'asleep') return sleeper.planSleep(verdict, context);
@@ -208,7 +208,7 @@ export function decide(
   const decideCommon = () => {
     const skip = suspensionOf(intent, context);
     return skip
-      ? { skip, note: context.memory?.[sleeper.id] }
+      ? { skip, note: context.memory?.get(sleeper.id) }
       : decideByIntent(sleeper, intent, snapshot, context, findNeed);
   };
   return sleeper.withUpkeep?.(decideCommon, intent, context) ?? decideCommon();

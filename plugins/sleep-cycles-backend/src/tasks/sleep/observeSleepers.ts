@@ -7,7 +7,7 @@ import { Cluster } from '../../clusters/Cluster';
 import { observeWorkloads } from './kubernetes/observeWorkloads';
 import { observeSurroundings, Surroundings } from './kubernetes/Surroundings';
 import { ProvidedSleeper } from './provided/ProvidedSleeper';
-import { ManagedSleeper, SleepMemory, SleepSnapshot } from './types';
+import { ManagedSleeper, NO_NOTES, SleepSnapshot } from './types';
 
 export interface ClusterSnapshot extends SleepSnapshot, Surroundings {
   workloads: Workload[];
@@ -78,7 +78,7 @@ const latest = new WeakMap<
  */
 export function observeSleepers(
   cluster: Cluster,
-  memory: SleepMemory = {},
+  memory = NO_NOTES,
 ): ClusterSnapshot {
   const { revision } = cluster;
   if (latest.get(cluster)?.revision !== revision)

@@ -2,9 +2,9 @@ import { map } from 'lodash';
 import {
   Decision,
   ManagedSleeper,
+  NO_NOTES,
   Note,
   SleepContext,
-  SleepMemory,
 } from './types';
 
 /** Whether this installation put it to sleep, under its present name or an earlier one. */
@@ -14,7 +14,7 @@ export function isOurs(
 ): boolean {
   if (!marks) return false;
   if (!marks.instance || marks.instance === config.instance) return true;
-  const noted = memory?.[id]?.instance;
+  const noted = memory?.get(id)?.instance;
   // During a deploy, a replica with the old name can put that name back after the new one was noted.
   return (
     noted !== undefined &&
@@ -46,8 +46,9 @@ export const isSameNote = (first?: Note, second?: Note) =>
   first === second || JSON.stringify(first) === JSON.stringify(second);
 
 /** The ids of what was asleep at the last pass. The first release noted that only in `night`. */
-export function asleepIds(memory: SleepMemory = {}): string[] {
-  return Object.keys(memory).filter(
-    id => memory[id].instance ?? memory[id].night?.isOurs,
-  );
+export function asleepIds(memory = NO_NOTES): string[] {
+  return memory.keys().filter(id => {
+    const { instance, night } = memory.get(id)!;
+    return instance ?? night?.isOurs;
+  });
 }

@@ -13,6 +13,7 @@ import { sleepersAround } from './sleepersAround';
 import { SteadyWorkloads, Unsteady } from './SteadyWorkloads';
 import {
   ManagedSleeper,
+  NO_NOTES,
   Note,
   rankOf,
   SleepAction,
@@ -48,7 +49,7 @@ export async function planSleep(
   snapshot: SleepSnapshot,
   context: SleepContext,
 ): Promise<Plan<SleepAction, SleepMemory>> {
-  const { memory = {}, now, policy, trigger } = context;
+  const { memory = NO_NOTES, now, policy, trigger } = context;
   await ScopeLayout.prepare(snapshot, context);
   const decider = new Decider(snapshot, context);
   const steady = steadyFor(context);
@@ -60,7 +61,7 @@ export async function planSleep(
   const skips: Skip[] = [...snapshot.doubts];
   const memoryChanges: Plan['memoryChanges'] = {};
   const setNote = (value: Note | undefined, id: string) => {
-    if (!isSameNote(value, memory[id])) memoryChanges[id] = { value };
+    if (!isSameNote(value, memory.get(id))) memoryChanges[id] = { value };
     else delete memoryChanges[id];
   };
   const earliest = (...times: Array<number | undefined>) =>

@@ -6,7 +6,7 @@ export function expectedStartOf(
   { id, startEstimate = 0 }: ManagedSleeper,
   { memory }: SleepContext,
 ): number {
-  return memory?.[id]?.took ?? startEstimate;
+  return memory?.get(id)?.took ?? startEstimate;
 }
 
 /** Times a slow sleeper's start, and keeps that time in its note. */
@@ -16,7 +16,7 @@ export function withStartTime(
   { memory, now }: SleepContext,
 ): Decision {
   if (sleeper.sort === 'workload') return decision;
-  const { wokenAt, took: before } = memory?.[sleeper.id] ?? {};
+  const { wokenAt, took: before } = memory?.get(sleeper.id) ?? {};
   const elapsed = now - (wokenAt ?? now);
   // A longer one was not watched to its end, or went wrong.
   const isTimed =

@@ -5,6 +5,7 @@ import {
   Target,
 } from 'backstage-plugin-sleep-cycles-common';
 import {
+  PersistentMap,
   Placement,
   WorkloadChange,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -61,7 +62,7 @@ export interface ManagedSleeper
     context: SleepContext,
   ): Decision;
   /** Notes to keep for other objects, by their ids. */
-  relatedNotes?(context: SleepContext): SleepMemory;
+  relatedNotes?(context: SleepContext): Record<string, Note>;
   apply(
     action: SleepAction,
     writer: ClusterWriter,
@@ -154,7 +155,8 @@ export interface Note {
 }
 
 /** Notes by the sleeper's id, which for a workload is its UID. */
-export type SleepMemory = Record<string, Note>;
+export type SleepMemory = PersistentMap<Note>;
+export const NO_NOTES: SleepMemory = new PersistentMap();
 export type SleepContext = PlanContext<SleepMemory>;
 
 /** Why a sleeper has to be up, whatever its verdict. The message is the second half of a sentence. */

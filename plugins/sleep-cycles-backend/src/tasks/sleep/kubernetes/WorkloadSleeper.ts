@@ -28,9 +28,9 @@ import { suspensionOf } from '../decide';
 import {
   Decision,
   ManagedSleeper,
+  Note,
   SleepAction,
   SleepContext,
-  SleepMemory,
   WakeReason,
 } from '../types';
 import { decideAsleep, describeParked } from './decideAsleep';
@@ -247,7 +247,7 @@ export class WorkloadSleeper implements ManagedSleeper {
     if (takeOver) return takeOver;
     if (suspensionOf(intent, context)) return decide();
     if (marks?.state === 'waking')
-      return { action: CLEAR_MARKS, note: context.memory?.[this.id] };
+      return { action: CLEAR_MARKS, note: context.memory?.get(this.id) };
 
     const decision = decide();
     // After a crash between two requests, or once a workload turns to server-side apply.
@@ -260,7 +260,7 @@ export class WorkloadSleeper implements ManagedSleeper {
       : decision;
   }
 
-  relatedNotes({ config }: SleepContext): SleepMemory {
+  relatedNotes({ config }: SleepContext): Record<string, Note> {
     const { workload } = this;
     const note = workload.subject && noteOnTarget(workload, config.instance);
     return note ? { [this.subject.uid]: note } : {};

@@ -79,7 +79,7 @@ export function decideAsleep(
     return {
       action: upkeep,
       skip: { reason: 'unsynced', message },
-      note: context.memory?.[workload.uid],
+      note: context.memory?.get(workload.uid),
     };
   }
   const asleepCount = Math.min(Math.max(asked, minimum), saved);

@@ -59,7 +59,7 @@ export function followSleepPeriod(
   const { generation, templateHash } = workload;
   const isOurs = readMarks(workload) !== undefined;
   const until = verdict.next?.at;
-  const { night, wokenAt } = memory?.[workload.uid] ?? {};
+  const { night, wokenAt } = memory?.get(workload.uid) ?? {};
   const stored = currentPeriod(night, now);
   const period = stored && { ...stored, until };
 

@@ -22,7 +22,7 @@ export function takeOverTarget(
   surroundings: Surroundings,
   { config, memory }: SleepContext,
 ): Decision | undefined {
-  const note = memory?.[workload.uid];
+  const note = memory?.get(workload.uid);
   const { replicas } = workload;
   if (
     !note?.paused ||

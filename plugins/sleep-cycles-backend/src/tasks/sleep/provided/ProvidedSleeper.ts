@@ -151,7 +151,7 @@ export class ProvidedSleeper implements ManagedSleeper {
 
   /** Has it read again soon, if any replica has changed it since this one read it. */
   followChange(memory: SleepMemory): void {
-    const { startedAt, night } = memory[this.id] ?? {};
+    const { startedAt, night } = memory.get(this.id) ?? {};
     const changedAt =
       startedAt ?? night?.upSince ?? night?.sleptAt ?? -Infinity;
     if (this.reading.read.at < changedAt + SETTLE) this.reading.isWanted = true;
@@ -166,12 +166,12 @@ export class ProvidedSleeper implements ManagedSleeper {
   }
 
   planWake(why: WakeReason, context: SleepContext): Decision {
-    const before = context.memory?.[this.id] ?? {};
+    const before = context.memory?.get(this.id) ?? {};
     return planStart(this.reading, before, why, context);
   }
 
   planSleep(verdict: Verdict, context: SleepContext): Decision {
-    const before = context.memory?.[this.id] ?? {};
+    const before = context.memory?.get(this.id) ?? {};
     return planStop(this.reading, before, verdict, this.occupancy, context);
   }
 
@@ -212,15 +212,11 @@ export class ProvidedSleeper implements ManagedSleeper {
     // The change has been made. If this fails, the next poll shows it.
     await cache.read(listed.id).catch(() => {});
     if (type !== 'wake') return undefined;
-    return (memory: SleepMemory) => ({
-      ...memory,
-      // A sleep period that has begun meanwhile would take this start for someone else's.
-      [this.id]: {
-        ...memory[this.id],
-        night: undefined,
-        startedAt,
-      },
-    });
+    // A sleep period that has begun meanwhile would take this start for someone else's.
+    return (memory: SleepMemory) =>
+      memory.with([
+        [this.id, { ...memory.get(this.id), night: undefined, startedAt }],
+      ]);
   }
 
   capacityUsed(): Capacity {
