@@ -18,7 +18,9 @@ const MINUTE = 60_000;
 const REFRESH = 15_000;
 // It is found by a selector.
 const CHANGED = 15;
-const CHANGE_ROUNDS = 5;
+// About every third reading has a major garbage collection. With fewer rounds, all of one sort may.
+const CHANGE_ROUNDS = 8;
+const PREVIEWS = 5;
 
 /** Returns the CPU time of a minute in which nothing changes. */
 export async function measureIdle(
@@ -65,7 +67,7 @@ export async function measureCatalogChange(
   const other = (round: number) => nameOf(21 + 20 * round);
   const changes: Record<string, (round: number) => Promise<unknown>> = {
     none: async () => {},
-    hours: round => edit({ 'sleep-cycles/awake': `0${5 + round}:00-17:00` }),
+    hours: round => edit({ 'sleep-cycles/awake': `05:0${round}-17:00` }),
     selector: round =>
       edit({ [SELECTOR]: `app in (${nameOf(CHANGED)},${other(round)})` }),
     dependsOn: round =>
@@ -107,14 +109,14 @@ export async function measureNewPreviews(
   backend: BackendProcess,
 ): Promise<void> {
   await backend.call('load');
-  for (const round of range(CHANGE_ROUNDS)) {
+  for (const round of range(PREVIEWS)) {
     const name = `shop-preview-${round}`;
     await admin.post('/api/v1/namespaces', { metadata: { name } });
     for (const index of range(40, 50, 2))
       await addDeployment(admin, nameOf(index), name, nameOf(index));
     await delay(6000);
   }
-  await figureOfLoad(`for ${CHANGE_ROUNDS} new previews`, backend);
+  await figureOfLoad(`for ${PREVIEWS} new previews`, backend);
 }
 
 /** Only a tick repairs a mark that someone has removed, so that write shows when ticks have resumed. */
