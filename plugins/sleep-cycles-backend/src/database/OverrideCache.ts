@@ -17,6 +17,11 @@ interface Version {
   count: number;
 }
 
+interface Copy {
+  version?: Version;
+  all: Known[];
+}
+
 /** What one transaction did to the table. */
 interface Change {
   previous: Version['revision'];
@@ -35,8 +40,7 @@ const byAge = (a: Known, b: Known) =>
 
 /** All overrides, in the order in which they were made. One that has not changed stays the same object. */
 export class OverrideCache {
-  #version?: Version;
-  #known: Known[] = [];
+  #copy: Copy = { all: [] };
   /** By the revision that each has made. */
   readonly #ownChanges = new LRUCache<string, Change>({ max: 50 });
   /** The last answer, which holds from one end of an override to the next. */
@@ -68,6 +72,8 @@ export class OverrideCache {
   }
 
   async #all(): Promise<Known[]> {
+    // A reading that overlaps this one may bring a copy that is newer than the version below.
+    const copy = this.#copy;
     const [row]: Array<{ revision?: string | null; count?: string | number }> =
       await this.db('overrides')
         .count({ count: '*' })
@@ -77,21 +83,24 @@ export class OverrideCache {
             .select('revision'),
         });
     const version = { revision: row.revision, count: Number(row.count) };
-    if (isEqual(this.#version, version)) return this.#known;
+    if (isEqual(copy.version, version)) return copy.all;
 
-    const expected = this.#withOwnChanges(version.revision);
+    const expected = this.#withOwnChanges(copy, version.revision);
     const all =
-      expected?.length === version.count ? expected : await this.#list();
+      expected?.length === version.count ? expected : await this.#list(copy);
     if (!all) return this.#all();
-    [this.#version, this.#known] = [version, all.sort(byAge)];
+    this.#copy = { version, all: all.sort(byAge) };
     return all;
   }
 
   /** Nothing, if another replica has added an override too. What has been removed is still there. */
-  #withOwnChanges(revision: Version['revision']): Known[] | undefined {
-    if (revision === this.#version?.revision) return [...this.#known];
+  #withOwnChanges(
+    copy: Copy,
+    revision: Version['revision'],
+  ): Known[] | undefined {
+    if (revision === copy.version?.revision) return [...copy.all];
     const change = revision && this.#ownChanges.get(revision);
-    const before = change && this.#withOwnChanges(change.previous);
+    const before = change && this.#withOwnChanges(copy, change.previous);
     if (!change || !before) return undefined;
     // The last list may have been ahead of its version, and so hold this change already.
     const ids = new Set([...change.removedIds, ...map(change.added, 'id')]);
@@ -101,9 +110,9 @@ export class OverrideCache {
   }
 
   /** Nothing, if one was replaced between the queries, since its successor must not be missed. */
-  async #list(): Promise<Known[] | undefined> {
+  async #list({ all }: Copy): Promise<Known[] | undefined> {
     const rows = () => this.db<Row>('overrides');
-    const byId = new Map(this.#known.map(one => [one.override.id, one]));
+    const byId = new Map(all.map(one => [one.override.id, one]));
     const listed = await rows().select('id', 'until');
     // Only the end of an override can change.
     const unknown = () =>

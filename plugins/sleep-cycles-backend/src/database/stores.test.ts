@@ -141,7 +141,12 @@ describe.each([
       expect(
         await other.documents.replaceEntries('key', before, changes),
       ).toBeUndefined();
-      expected = { ...expected, ...mapValues(changes, 'value') };
+      await other.documents.update(
+        'key',
+        map => map.with([['id-4', to]]),
+        MAP_ENTRIES,
+      );
+      expected = { ...expected, ...mapValues(changes, 'value'), 'id-4': to };
       for (const { documents } of [mine, other, await open()])
         expect(
           (await documents.read('key', MAP_ENTRIES)).body.toJSON(),

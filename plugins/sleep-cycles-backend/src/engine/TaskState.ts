@@ -86,7 +86,12 @@ export class TaskState {
           previous as Document<SleepMemory>,
           memoryChanges,
         )
-      : documents.replace(this.#memoryKey, previous, memory);
+      : documents.replace(
+          this.#memoryKey,
+          previous,
+          memory,
+          this.#memoryEntries,
+        );
   }
 
   async updateMemory(changes: StateUpdate[]): Promise<void> {

@@ -74,7 +74,7 @@ export interface Plan<A extends Action = Action, Memory = unknown> {
   notice?: string;
   /** What the next plan should know. It is stored before any action starts. */
   memory: Memory;
-  /** For a memory with thousands of entries: those that are to change in it. One with no value is removed. */
+  /** Only for the sleep task, whose memory is a map of thousands: the entries that are to change. One with no value is removed. */
   memoryChanges?: Record<string, { value?: unknown }>;
   /** When the plan would next differ if nothing but time changed. */
   changesAt?: number;
