@@ -32,6 +32,8 @@ export interface Subject {
   count: number;
   /** Every count that someone has set since it was last seen awake. */
   counts: Set<number>;
+  /** What people have done to its count in that time, for a breach's message. */
+  changes: string[];
   isLabelled: boolean;
   release: number;
 }
@@ -81,6 +83,7 @@ export class World {
     isApplied: index % 2 === 0,
     count: 1 + (index % 3),
     counts: new Set([1 + (index % 3)]),
+    changes: [],
     isLabelled: true,
     release: 1,
   }));

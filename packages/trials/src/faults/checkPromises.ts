@@ -75,7 +75,7 @@ async function ensureAwake(
   const live = await rig.admin.get<Live>(pathOf(subject));
   ensure(
     live.spec.replicas === subject.count && !hasMarks(live),
-    `Promise ${promise}: ${describe(live)}, and should be awake with ${subject.count}`,
+    `Promise ${promise}: ${describe(live)}, and should be awake with ${subject.count}. It was ${subject.changes.join('; ') || 'left alone'}`,
   );
 }
 
@@ -193,9 +193,8 @@ async function checkDay(run: FaultRun): Promise<void> {
     PATIENCE,
     400,
   );
-  run.world.subjects.forEach(
-    subject => (subject.counts = new Set([subject.count])),
-  );
+  for (const subject of run.world.subjects)
+    Object.assign(subject, { counts: new Set([subject.count]), changes: [] });
 }
 
 async function checkNight(run: FaultRun): Promise<void> {

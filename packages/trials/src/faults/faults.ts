@@ -189,14 +189,22 @@ const OF_PEOPLE: Fault[] = [
   {
     name: 'deploy',
     weight: 8,
-    async inject({ dice, world }) {
+    async inject({ dice, rig, world }) {
       const subject = dice.pick(world.subjects);
+      const count = dice.between(1, 4);
+      const { metadata, spec } = await eventually(() =>
+        rig.admin.get<Live>(pathOf(subject)),
+      );
+      // A client-side deploy of the count that someone has scaled a sleeper to leaves no trace.
+      const isTraceless =
+        !subject.isApplied && metadata.labels[STATE] && spec.replicas === count;
       Object.assign(subject, {
-        count: dice.between(1, 4),
+        count: isTraceless ? count + 1 : count,
         release: subject.release + dice.between(0, 1),
         isLabelled: true,
       });
       subject.counts.add(subject.count);
+      subject.changes.push(`deployed with ${subject.count}`);
       await eventually(() => world.deploy(subject));
     },
   },
@@ -224,6 +232,7 @@ const OF_PEOPLE: Fault[] = [
         );
       subject.count = Math.max(saved, replicas);
       subject.counts.add(replicas);
+      subject.changes.push(`scaled to ${replicas}, with ${saved} saved`);
     },
   },
   {

@@ -183,6 +183,20 @@ describe('no fights', () => {
     await expectAwake(backend, api, 3);
   });
 
+  it.each([
+    ['apply', 3],
+    ['apply --server-side', 1],
+  ])(
+    'after a lower scale, %s of that same count wakes it with %i',
+    async (command, restored) => {
+      const { api, backend } = await sleeper();
+      await api.scale(1);
+      await api.deploy(command, 1);
+      backend.travel(TUESDAY_MORNING);
+      await expectAwake(backend, api, restored);
+    },
+  );
+
   it('a GitOps tool that applies the live count of 0 does not erase the saved one', async () => {
     const { api, backend } = await sleeper();
     await api.deploy('apply --server-side', 0);
