@@ -68,12 +68,8 @@ export const PROPERTIES = { isLarge, changesBetween, withChanges };
 
 /** For thousands of entries that change all the time. It is stored as an object too, but a change does not copy it. */
 export const MAP_ENTRIES = {
-  parse(text: string) {
-    const object: Properties = JSON.parse(text);
-    return new PersistentMap(
-      new Map(Object.keys(object).map(name => [name, object[name]])),
-    );
-  },
+  parse: (text: string) =>
+    new PersistentMap(new Map(Object.entries<unknown>(JSON.parse(text)))),
   isLarge: body => body.keys().length >= FEWEST_ENTRIES,
   changesBetween: (before, after) =>
     before &&
