@@ -7,6 +7,7 @@ export * from './client/ClusterClient';
 export * from './client/Connection';
 export * from './client/KubernetesWriter';
 export * from './client/kubeconfig';
+export * from './compareLists';
 export * from './config/DailyHours';
 export * from './config/accessOf';
 export * from './config/allowLists';

@@ -1,7 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Prices } from 'backstage-plugin-sleep-cycles-common';
 import { Knex } from 'knex';
-import { camelCase, chunk, mapKeys, memoize, pick, snakeCase } from 'lodash';
+import {
+  camelCase,
+  chunk,
+  mapKeys,
+  memoize,
+  pick,
+  range,
+  snakeCase,
+  uniq,
+} from 'lodash';
 
 /** Whose saving it was at the time. A name that does not apply is empty. */
 export interface SavingKey {
@@ -59,6 +68,8 @@ const NOT_FILLED_IN = 'unknown';
 const ROWS_PER_INSERT = 200;
 // A database limits the parameters of a query.
 const REFS_PER_QUERY = 500;
+const DAYS_PER_QUERY = 3;
+const OWNERS_PER_QUERY = 20;
 
 const columnOf = memoize(snakeCase);
 const toColumns = (fields: object) =>
@@ -86,42 +97,77 @@ export class SavingsStore {
   /** The sums for each group. With many entities, a group may have several rows. */
   async totals<By extends keyof SavingKey>(
     by: By[],
-    { entityRefs, ...filter }: SavingsFilter,
+    filter: SavingsFilter,
   ): Promise<Array<Total<By>>> {
     const groups = [...by, 'currency', 'isDryRun'];
     const columnsOf = (fields: readonly string[]) =>
       Object.fromEntries(fields.map(field => [field, snakeCase(field)]));
-    const query = this.#matching(filter)
-      .groupBy(groups.map(snakeCase))
-      .select(columnsOf(groups))
-      .sum(columnsOf(SUMS));
-
-    const parts: Array<Array<Total<By>>> = [];
-    for (const refs of entityRefs
-      ? chunk(entityRefs, REFS_PER_QUERY)
-      : [null]) {
-      const rows = await (refs
-        ? query.clone().whereIn('entity_ref', refs)
-        : query);
-      parts.push(rows as Array<Total<By>>);
-      await nextTurn();
-    }
-    return parts
-      .flat()
-      .map(row => ({ ...row, isDryRun: Boolean(row.isDryRun) }));
+    const rows = await this.#read<Total<By>>(
+      await this.#partsOf(filter, by),
+      query =>
+        query
+          .groupBy(groups.map(snakeCase))
+          .select(columnsOf(groups))
+          .sum(columnsOf(SUMS)),
+    );
+    for (const row of rows) row.isDryRun = Boolean(row.isDryRun);
+    return rows;
   }
 
   /** Each entity that has figures, once with each owner that it had. */
   async entities(
-    filter: Omit<SavingsFilter, 'entityRefs'>,
+    filter: SavingsFilter,
   ): Promise<Array<Pick<SavingKey, 'entityRef' | 'owner'>>> {
-    return this.#matching(filter).distinct('entity_ref as entityRef', 'owner');
+    return this.#read(await this.#partsOf(filter, ['owner']), query =>
+      query.distinct('entity_ref as entityRef', 'owner'),
+    );
   }
 
-  #matching({ from, to, within, ...names }: Omit<SavingsFilter, 'entityRefs'>) {
+  /** For a fleet's month in one query, PostgreSQL would scan the whole table, and SQLite would hold up the event loop. */
+  async #partsOf(
+    filter: SavingsFilter,
+    by: Array<keyof SavingKey>,
+  ): Promise<SavingsFilter[]> {
+    const { entityRefs, from, owner, to = from, within } = filter;
+    if (entityRefs)
+      return chunk(entityRefs, REFS_PER_QUERY).map(some => ({
+        ...filter,
+        entityRefs: some,
+      }));
+    if (owner || within || to - from < DAYS_PER_QUERY) return [filter];
+    const spans = range(from, to + 1, DAYS_PER_QUERY).map(day => ({
+      ...filter,
+      from: day,
+      to: Math.min(day + DAYS_PER_QUERY - 1, to),
+    }));
+    if (by.includes('day')) return spans;
+    if (!by.includes('owner')) return [filter];
+    const owners = await this.#read<string>(spans, query =>
+      query.distinct().pluck('owner'),
+    );
+    return chunk(uniq(owners), OWNERS_PER_QUERY).map(some => ({
+      ...filter,
+      within: ['owner', some],
+    }));
+  }
+
+  async #read<Row>(
+    parts: SavingsFilter[],
+    select: (query: Knex.QueryBuilder) => Knex.QueryBuilder,
+  ): Promise<Row[]> {
+    const rows: Row[][] = [];
+    for (const part of parts) {
+      rows.push(await select(this.#matching(part)));
+      await nextTurn();
+    }
+    return rows.flat();
+  }
+
+  #matching({ from, to, within, entityRefs, ...names }: SavingsFilter) {
     const query = this.db('savings').where('day', '>=', from);
     if (to !== undefined) query.where('day', '<=', to);
     if (within) query.whereIn(...within);
+    if (entityRefs) query.whereIn('entity_ref', entityRefs);
     for (const [name, value] of Object.entries(names))
       if (value) query.where(name, value);
     return query;

@@ -1,7 +1,7 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
 import { mergeSnapshot } from 'backstage-plugin-sleep-cycles-node/internal';
 import knex from 'knex';
-import { mapValues, range, sortBy } from 'lodash';
+import { groupBy, map, mapValues, range, sortBy, sumBy, uniqBy } from 'lodash';
 import { Postgres } from 'sleep-cycles-sandbox';
 import { newDatabase } from '../__testUtils__/TestBackend';
 import { CATALOG_ENTRIES } from '../policy/catalogEntries';
@@ -498,6 +498,34 @@ describe.each([
       [false, 0.2],
       [true, 0.1],
     ]);
+  });
+
+  it('savings of many days and owners, which are read in parts, count each row of the period once', async () => {
+    const { savings } = await open();
+    const owners = ['', ...range(44).map(index => `team-${index}`)];
+    // Each has savings from another day on.
+    const rows = owners.flatMap((owner, index) =>
+      range(index % 13, 13).map(day => ({
+        ...{ day, owner, cluster: 'dev', isDryRun: false },
+        entityRef: `entity-${index}`,
+        cpuHours: 2 ** day,
+      })),
+    );
+    await savings.add(rows);
+    const period = { from: 1, to: 11 };
+    const within = rows.filter(({ day }) => day >= 1 && day <= 11);
+    const sums = (list, key) =>
+      mapValues(groupBy(list, key), same => sumBy(same, 'cpuHours'));
+
+    for (const by of [['day'], ['cluster'], ['entityRef', 'owner']]) {
+      const totals = await savings.totals(by, period);
+      expect(sums(totals, by[0])).toEqual(sums(within, by[0]));
+      expect(totals).toHaveLength(uniqBy(within, by[0]).length);
+    }
+    expect(map(await savings.entities(period), 'owner').sort()).toEqual(
+      Object.keys(sums(within, 'owner')).sort(),
+    );
+    expect(await savings.entities({ ...period, cluster: 'other' })).toEqual([]);
   });
 
   it('the first price of requests reaches earlier days, and no later one does', async () => {

@@ -40,7 +40,7 @@ export abstract class TaskLoop {
   constructor(protected readonly options: TaskLoopOptions) {
     const { accessReview, clock, cluster, gate, stores, task } = options;
     [this.task, this.gate, this.accessReview] = [task, gate, accessReview];
-    const state = new TaskState(cluster.config, task.name, stores, clock);
+    const state = new TaskState(cluster.config, task, stores, clock);
     const planner = new Planner({ ...options, state });
     const runTracker = new RunTracker(stores.runs, state.key);
     [this.state, this.planner, this.runTracker] = [state, planner, runTracker];

@@ -9,7 +9,7 @@ import { Entries, MAP_ENTRIES, PROPERTIES } from '../database/entryChanges';
 import { Stores } from '../database/openStores';
 import { TaskKey } from '../database/RunStore';
 import { SleepMemory } from '../tasks/sleep/types';
-import { Plan, StateUpdate } from '../tasks/types';
+import { Plan, StateUpdate, Task } from '../tasks/types';
 
 /** How the last pass on any replica ended. */
 export interface PassStatus {
@@ -24,6 +24,12 @@ export function isInForce({ from, until }: Suspension, at: number): boolean {
   return (
     (!from || Date.parse(from) <= at) && (!until || at < Date.parse(until))
   );
+}
+
+/** The first time, from a given one, at which a task may act. */
+export function resumedAt(at: number, suspension?: Suspension): number {
+  if (!suspension || !isInForce(suspension, at)) return at;
+  return suspension.until ? Date.parse(suspension.until) : Infinity;
 }
 
 const memoryKeyOf = (cluster: string, task: TaskName) =>
@@ -45,14 +51,14 @@ export class TaskState {
 
   constructor(
     config: ClusterConfig,
-    task: TaskName,
+    { name: task, memoryEntries = PROPERTIES }: Task,
     private readonly stores: Stores,
     private readonly clock: Clock,
   ) {
     this.key = { cluster: config.name, task };
     this.settings = config.tasks[task];
     this.#memoryKey = memoryKeyOf(config.name, task);
-    this.#memoryEntries = task === 'sleep' ? MAP_ENTRIES : PROPERTIES;
+    this.#memoryEntries = memoryEntries;
     this.#statusKey = `status/${config.name}/${task}`;
   }
 

@@ -7,7 +7,7 @@ import {
   RefusalError,
   StaleError,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { difference, groupBy, partition, shuffle } from 'lodash';
+import { difference, groupBy, map, partition, reject, shuffle } from 'lodash';
 import { Tally } from '../database/RunStore';
 import {
   Action,
@@ -235,8 +235,7 @@ export class Gate {
     const finished = this.#finished.splice(0);
     let news: Finished[] = [];
     const retries = await this.#updateRetries(state => {
-      for (const { action, error } of finished)
-        if (!error) state.succeed(action);
+      state.succeed(map(reject(finished, 'error'), 'action'));
       news = finished.filter(isFailure).filter(({ action, error, at }) => {
         const { message, status } = error as RefusalError;
         const isBlocked = error instanceof BlockedError;

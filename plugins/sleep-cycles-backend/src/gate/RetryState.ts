@@ -94,7 +94,8 @@ export class RetryState {
     return failure.message !== before?.message;
   }
 
-  succeed(action: Report): void {
-    delete this.#entries[keyOf(action)];
+  succeed(actions: Report[]): void {
+    if (isEmpty(this.#entries)) return;
+    for (const action of actions) delete this.#entries[keyOf(action)];
   }
 }

@@ -63,16 +63,24 @@ export class IntentResolver<S extends Ownable = Ownable> {
     where?: Where,
   ): Verdict {
     const key = `${where ? where.namespace : '*'} ${isOptedInByLabel} ${entities.map(({ ref }) => ref)}`;
-    if (!this.#verdicts.has(key)) {
-      const own = (entities.length ? entities : [undefined]).map(entity =>
-        this.#ownIntent(entity, isOptedInByLabel, where?.namespace),
-      );
-      this.#verdicts.set(
-        key,
-        verdictOf([...own, ...this.needsOf(entities, where)], this.context.now),
-      );
-    }
-    return this.#verdicts.get(key)!;
+    const known = this.#verdicts.get(key);
+    if (known) return known;
+    const own = (entities.length ? entities : [undefined]).map(entity =>
+      this.#ownIntent(entity, isOptedInByLabel, where?.namespace),
+    );
+    const needs = this.needsOf(entities, where);
+    const verdict = verdictOf([...own, ...needs], this.context.now);
+    // Keeping all of a fleet's for the length of a plan would leave them to a major garbage collection.
+    if (needs.length || !this.#hasOneSleeper(entities, where))
+      this.#verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  #hasOneSleeper(entities: EntityRecord[], where: Where): boolean {
+    return (
+      entities.length === 1 &&
+      this.index.scope(entities[0].ref, where?.namespace).sleepers.length === 1
+    );
   }
 
   /** The scopes that some entities need, or are needed by, on any cluster. */

@@ -1,6 +1,6 @@
 import {
   CatalogSnapshot,
-  compareRecords,
+  compareLists,
   StoredRecord,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, isEqual, omit, sortedIndexBy } from 'lodash';
@@ -13,7 +13,7 @@ export const CATALOG_ENTRIES: Entries<CatalogSnapshot> = {
   changesBetween(before, after) {
     if (!before || !isEqual(omit(before, 'entities'), omit(after, 'entities')))
       return undefined;
-    const { added, removed } = compareRecords(before.entities, after.entities);
+    const { added, removed } = compareLists(before.entities, after.entities);
     return Object.fromEntries([
       ...removed.map(({ ref }) => [ref, {}]),
       ...added.map(value => [value.ref, { value }]),

@@ -6,10 +6,12 @@ import { unusedOf } from '../activity/unusedOf';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { catalogProblemRowsOf } from '../views/catalogProblemRowsOf';
+import { changeRowCollector } from '../views/changeRowCollector';
+import { clusterRowsOf } from '../views/clusterRowsOf';
 import { ClusterView } from '../views/ClusterView';
-import { fleetRowsOf } from '../views/fleetRowsOf';
+import { deletionRowsOf } from '../views/deletionRowsOf';
 import { removedClusterRowsOf } from '../views/removedClusterRowsOf';
-import { upcomingOf } from '../views/upcomingOf';
+import { sleeperRowCollector } from '../views/sleeperRowsOf';
 
 export type ClusterLists = Record<
   Exclude<FleetList, 'overrides' | 'savings'>,
@@ -39,9 +41,16 @@ export async function fleetListsOf(
   const upcoming = [];
   const unused = [];
   for (const view of shown) {
-    upcoming.push(await upcomingOf(engines[views.indexOf(view)], view));
+    const engine = engines[views.indexOf(view)];
+    const changes = await changeRowCollector(engine, view);
+    const sleepers = sleeperRowCollector(view.context);
+    await view.map(decided => {
+      changes.add(decided);
+      sleepers.add(decided);
+    });
+    upcoming.push(changes.rows, await deletionRowsOf(engine, view.context.now));
     if (!view.cluster.outage) unused.push(await unusedOf(view, documents));
-    found.push(await fleetRowsOf(view));
+    found.push(sleepers.rows, clusterRowsOf(view));
     await nextTurn();
   }
   const lists = groupBy(found.flat(), 'list');

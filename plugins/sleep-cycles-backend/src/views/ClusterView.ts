@@ -1,4 +1,3 @@
-import { entryOf } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Cluster } from '../clusters/Cluster';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { ScopeLayout } from '../intent/ScopeLayout';
@@ -34,17 +33,5 @@ export class ClusterView {
     return mapYielding(this.snapshot.sleepers, sleeper =>
       step(this.decider.decide(sleeper)),
     );
-  }
-
-  /** The rows of every sleeper, with only the first of those that share a key. */
-  async distinctRows<Row>(
-    rowsOf: (decided: Decided) => Row[],
-    keyOf: (row: Row) => unknown,
-  ): Promise<Row[]> {
-    const found = new Map<unknown, Row>();
-    await this.map(decided => {
-      for (const row of rowsOf(decided)) entryOf(found, keyOf(row), () => row);
-    });
-    return [...found.values()];
   }
 }

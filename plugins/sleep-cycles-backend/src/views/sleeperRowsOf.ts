@@ -11,6 +11,7 @@ import { SleeperIntent } from '../intent/types';
 import { Decided } from '../tasks/sleep/Decider';
 import { SleepContext } from '../tasks/sleep/types';
 import { conditionOf } from './describeSleeper';
+import { RowCollector } from './RowCollector';
 
 export type ListedRow = FleetRow & { list: FleetList };
 
@@ -54,10 +55,7 @@ function obstacleOf(
 }
 
 /** The fleet's lists that one sleeper is in. */
-export function sleeperRowsOf(
-  decided: Decided,
-  context: SleepContext,
-): ListedRow[] {
+function sleeperRowsOf(decided: Decided, context: SleepContext): ListedRow[] {
   const { sleeper, intent, decision } = decided;
   const {
     verdict,
@@ -117,4 +115,15 @@ export function sleeperRowsOf(
       { capacity: sleeper.capacityUsed() },
     );
   return rows;
+}
+
+/** Collects the sleepers' entries in the fleet's lists. All that an entity has asleep in a namespace is one row. */
+export function sleeperRowCollector(context: SleepContext) {
+  return new RowCollector(
+    decided => sleeperRowsOf(decided, context),
+    row =>
+      row.list === 'asleep' && row.entityRef
+        ? `${row.namespace} ${row.entityRef}`
+        : row,
+  );
 }

@@ -39,8 +39,8 @@ function mayHaveFailed(
   { failureOf, memory }: SleepContext,
 ): boolean {
   if (!(sleeper instanceof WorkloadSleeper)) return true;
-  const { id, marks } = sleeper;
-  if (memory?.get(id)?.wokenAt !== undefined) return true;
+  const { id, isReady, marks } = sleeper;
+  if (!isReady && memory?.get(id)?.wokenAt !== undefined) return true;
   return (
     marks !== undefined &&
     (marks.state === 'waking' ||

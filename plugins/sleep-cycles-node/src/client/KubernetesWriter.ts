@@ -210,7 +210,8 @@ function patchRequest(
   return {
     method: 'PATCH',
     path,
-    query: { fieldManager: FIELD_MANAGER },
+    // By default the API server also looks for unknown fields, only to send a warning that is not read.
+    query: { fieldManager: FIELD_MANAGER, fieldValidation: 'Ignore' },
     headers: { 'content-type': `application/${type}+json` },
     body,
   };

@@ -14,6 +14,8 @@ export interface Ancestry {
 const groupOf = ({ parentGroup, owners }: EntityRecord) =>
   parentGroup ?? owners.find(ref => ref.startsWith('group:'));
 
+const mayBeAbove = (ref: string) => /^(system|domain|group):/.test(ref);
+
 const isSame = (first: EntityRecord[], second: EntityRecord[]) =>
   first.length === second.length &&
   first.every((record, index) => record === second[index]);
@@ -23,14 +25,22 @@ export class Ancestries {
   /** By the ref of the nearest Group, and then by that of the nearest whole. */
   readonly #known = new Map<string, Map<string, Ancestry>>();
 
+  /** @param changed - The records that only this catalog or the previous one has. */
   constructor(
     private readonly catalog: {
       records: EntityRecord[];
       record(ref: string): EntityRecord | undefined;
     },
+    changed: EntityRecord[],
     previous?: Ancestries,
   ) {
-    for (const [group, byWhole] of previous ? previous.#known : [])
+    if (!previous) return;
+    if (changed.some(({ ref }) => mayBeAbove(ref))) this.#keepValid(previous);
+    else this.#known = previous.#known;
+  }
+
+  #keepValid(previous: Ancestries): void {
+    for (const [group, byWhole] of previous.#known)
       for (const [whole, old] of byWhole)
         if (
           isSame(old.wholes, this.#chain(whole, 'whole')) &&
@@ -56,7 +66,7 @@ export class Ancestries {
 
   /** The refs of all that may inherit from some entities, also from one that the catalog lacks. */
   below(refs: string[]): string[] {
-    const above = refs.filter(ref => /^(system|domain|group):/.test(ref));
+    const above = refs.filter(mayBeAbove);
     return above.length ? [...this.#tree().dependantsOfAny(above)] : [];
   }
 

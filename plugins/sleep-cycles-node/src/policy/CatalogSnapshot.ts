@@ -1,4 +1,4 @@
-import { difference } from 'lodash';
+import { compareLists } from '../compareLists';
 import { Selector } from '../kubernetes/Selector';
 import { EntityRecord, SELECTOR_ANNOTATION } from './EntityRecord';
 
@@ -23,22 +23,6 @@ export interface CatalogSnapshot {
 
 const sortByRef = (records: StoredRecord[]) =>
   records.sort((a, b) => (a.ref < b.ref ? -1 : 1));
-
-/** The records that only one of two lists has, as objects. Long lists that differ in one place are quickly compared. */
-export function compareRecords(before: StoredRecord[], after: StoredRecord[]) {
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && Object.is(before[head], after[head])) head++;
-  while (
-    head + tail < shorter &&
-    Object.is(before.at(-1 - tail), after.at(-1 - tail))
-  )
-    tail++;
-  const [old, current] = [before, after].map(list =>
-    list.slice(head, list.length - tail),
-  );
-  return { removed: difference(old, current), added: difference(current, old) };
-}
 
 /** The stored record, if it says the same. What has been worked out for a record is kept for as long as that object is. */
 export const unlessStored = (record: StoredRecord, stored?: StoredRecord) =>
@@ -82,7 +66,7 @@ export function mergeSnapshot(
   { now, settle, isAfterGap }: MergeOptions,
 ): CatalogSnapshot {
   const read = sortByRef(records.slice());
-  const { added, removed } = compareRecords(previous?.entities ?? [], read);
+  const { added, removed } = compareLists(previous?.entities ?? [], read);
   const before = new Map(removed.map(record => [record.ref, record]));
   const present = new Set(added.map(({ ref }) => ref));
   const vanished = removed

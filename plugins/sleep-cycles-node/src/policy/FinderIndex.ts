@@ -1,8 +1,9 @@
-import { uniq } from 'lodash';
+import { difference, uniq } from 'lodash';
+import { compareLists } from '../compareLists';
 import { Convention } from '../config/taskSchemas';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
 import { PersistentMap } from '../PersistentMap';
-import { compareRecords, StoredRecord } from './CatalogSnapshot';
+import { StoredRecord } from './CatalogSnapshot';
 import { Discoverable, Discovery } from './Discovery';
 import { Labelled, WorkloadFinder } from './WorkloadFinder';
 
@@ -35,7 +36,7 @@ export class FinderIndex {
     readonly records: StoredRecord[],
     previous?: FinderIndex,
   ) {
-    const change = compareRecords(previous?.records ?? [], records);
+    const change = compareLists(previous?.records ?? [], records);
     this.#records = (
       previous ? previous.#records : new PersistentMap<StoredRecord>()
     ).with([
@@ -46,7 +47,11 @@ export class FinderIndex {
       ]),
     ]);
     const base = previous && previous.#base;
-    const added = records.filter(record => !base?.records.has(record));
+    const addedBefore = previous ? (previous.#added?.records ?? []) : [];
+    const added = [
+      ...difference([...addedBefore], change.removed),
+      ...change.added.filter(record => !base?.records.has(record)),
+    ];
     const kept = records.length - added.length;
     if (
       base &&

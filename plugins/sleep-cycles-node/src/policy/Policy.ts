@@ -8,10 +8,11 @@ import {
   ScheduleText,
 } from 'backstage-plugin-sleep-cycles-common';
 import { memoize, once } from 'lodash';
+import { compareLists } from '../compareLists';
 import { ClusterConfig } from '../config/readConfig';
 import { entryOf } from '../entryOf';
 import { Ancestries, Ancestry } from './Ancestries';
-import { CatalogSnapshot, compareRecords } from './CatalogSnapshot';
+import { CatalogSnapshot } from './CatalogSnapshot';
 import { readClusterTuning } from './ClusterTuning';
 import { Dependencies } from './Dependencies';
 import {
@@ -70,7 +71,7 @@ export class Policy extends FinderIndex {
     super(snapshot?.entities ?? [], previous);
     this.settlesAt = snapshot ? snapshot.firstReadAt + settle : Infinity;
     this.isSettled = snapshot?.isSettled ?? false;
-    const { added, removed } = compareRecords(
+    const { added, removed } = compareLists(
       previous?.records ?? [],
       this.records,
     );
@@ -79,7 +80,11 @@ export class Policy extends FinderIndex {
     for (const record of added)
       if (hasKeyUnder(record, ANNOTATIONS.servesClusters))
         this.sharedRefs.add(record.ref);
-    this.#ancestries = new Ancestries(this, previous && previous.#ancestries);
+    this.#ancestries = new Ancestries(
+      this,
+      [...added, ...removed],
+      previous && previous.#ancestries,
+    );
     this.#settings = previous ? previous.#settings : new WeakMap();
   }
 

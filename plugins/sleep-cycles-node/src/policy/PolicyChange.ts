@@ -3,7 +3,8 @@ import {
   CLOUD_RESOURCES_ANNOTATION,
 } from 'backstage-plugin-sleep-cycles-common';
 import { compact, isEqual, map, omitBy } from 'lodash';
-import { compareRecords, StoredRecord } from './CatalogSnapshot';
+import { compareLists } from '../compareLists';
+import { StoredRecord } from './CatalogSnapshot';
 import { FinderIndex } from './FinderIndex';
 
 interface Compared {
@@ -38,7 +39,7 @@ const findingOf = (record?: StoredRecord) =>
 
 /** A record that is another object counts as edited. */
 export function changeBetween(before: Compared, after: Compared): PolicyChange {
-  const { added, removed } = compareRecords(before.records, after.records);
+  const { added, removed } = compareLists(before.records, after.records);
   const refs = new Set(map([...added, ...removed], 'ref'));
   const differ = (read: (policy: Compared) => unknown) =>
     !isEqual(read(before), read(after));

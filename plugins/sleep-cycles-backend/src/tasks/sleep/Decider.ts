@@ -1,5 +1,8 @@
 import { describeEntity, Reason } from 'backstage-plugin-sleep-cycles-common';
-import { describeDuration } from 'backstage-plugin-sleep-cycles-node/internal';
+import {
+  describeDuration,
+  entryOf,
+} from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, memoize, min, sumBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
@@ -45,6 +48,7 @@ const POSTPONING_REASONS: Array<Reason | undefined> = [
 
 /** Decides sleepers, and orders them: dependencies wake first and sleep last. */
 export class Decider {
+  /** Only those that another sleeper's decision has asked for. The rest are garbage at once, which is cheap to collect. */
   readonly #unordered = new Map<ManagedSleeper, Decided>();
   readonly #needs: Needs;
 
@@ -57,12 +61,14 @@ export class Decider {
       snapshot,
       context,
       intents,
-      sleeper => this.#decideUnordered(sleeper).decision,
+      sleeper => this.#decideForOther(sleeper).decision,
     );
   }
 
   decide(sleeper: ManagedSleeper): Decided {
-    const decided = this.#ordered(this.#decideUnordered(sleeper));
+    const decided = this.#ordered(
+      this.#unordered.get(sleeper) ?? this.#decideUnordered(sleeper),
+    );
     if (sleeper.sort === 'workload') return decided;
     const { context } = this;
     const unplacedSince = this.#needs.unplacedSince(sleeper);
@@ -239,7 +245,7 @@ export class Decider {
 
   #ahead(sleeper: ManagedSleeper, name: string): Ahead {
     const { config, memory, suspension } = this.context;
-    const decided = this.#decideUnordered(sleeper);
+    const decided = this.#decideForOther(sleeper);
     const { intent, decision } = decided;
     return {
       ...decided,
@@ -273,17 +279,17 @@ export class Decider {
     );
   });
 
+  #decideForOther(sleeper: ManagedSleeper): Decided {
+    return entryOf(this.#unordered, sleeper, () =>
+      this.#decideUnordered(sleeper),
+    );
+  }
+
   #decideUnordered(sleeper: ManagedSleeper): Decided {
-    if (!this.#unordered.has(sleeper)) {
-      const intent = this.intents.intentOf(sleeper);
-      this.#unordered.set(sleeper, {
-        sleeper,
-        intent,
-        decision: decide(sleeper, intent, this.snapshot, this.context, () =>
-          this.#needs.of(sleeper),
-        ),
-      });
-    }
-    return this.#unordered.get(sleeper)!;
+    const intent = this.intents.intentOf(sleeper);
+    const decision = decide(sleeper, intent, this.snapshot, this.context, () =>
+      this.#needs.of(sleeper),
+    );
+    return { sleeper, intent, decision };
   }
 }

@@ -6,14 +6,14 @@ import {
 import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { memoize, upperFirst } from 'lodash';
 import { ClusterEngine } from '../engine/ClusterEngine';
-import { isInForce } from '../engine/TaskState';
+import { resumedAt } from '../engine/TaskState';
 import { Verdict } from '../intent/verdict';
 import { Decided } from '../tasks/sleep/Decider';
 import { WorkloadSleeper } from '../tasks/sleep/kubernetes/WorkloadSleeper';
 import { expectedStartOf } from '../tasks/sleep/startTimes';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
-import { deletionsOf } from './deletionsOf';
+import { RowCollector } from './RowCollector';
 import { describeOwnCause } from './sleeperRowsOf';
 
 type Stage = Pick<Verdict, 'state' | 'cause' | 'intent' | 'since' | 'until'> & {
@@ -23,12 +23,6 @@ type Stage = Pick<Verdict, 'state' | 'cause' | 'intent' | 'since' | 'until'> & {
 // These are over in moments, and say nothing about tonight.
 const PASSING: Array<Reason | undefined> = ['just-changed', 'unsynced'];
 const NEVER_WOKEN: Array<Reason | undefined> = ['count-lost', 'other-instance'];
-
-/** The first time, from a given one, at which a task may act. */
-function resumedAt(at: number, suspension?: Suspension): number {
-  if (!suspension || !isInForce(suspension, at)) return at;
-  return suspension.until ? Date.parse(suspension.until) : Infinity;
-}
 
 /** The present state and each later one, up to a time. */
 function stagesOf(verdict: Verdict, now: number, end: number): Stage[] {
@@ -139,51 +133,18 @@ function changesOf(
   return rows;
 }
 
-async function deletionRowsOf(
-  engine: ClusterEngine,
-  now: number,
-): Promise<FleetRow[]> {
-  const found = await Promise.all(
-    Object.values(engine.loops).map(async loop => {
-      const booked = await loop.state.bookedSuspension();
-      return (await deletionsOf(engine, loop)).flatMap(
-        ({ deletion, entityRefs }) => {
-          const { cluster, conditions, dueAt = '', dryRun, target } = deletion;
-          const at = resumedAt(
-            Math.max(Date.parse(dueAt), now),
-            deletion.suspension ?? booked,
-          );
-          if (!(at <= now + DAY)) return [];
-          return {
-            cluster,
-            namespace: target.namespace,
-            entityRef: entityRefs[0],
-            target,
-            change: { type: 'delete' as const, at: toTimestamp(at), dryRun },
-            message: conditions?.length
-              ? 'It is deleted then only if every condition is true.'
-              : deletion.message,
-          };
-        },
-      );
-    }),
-  );
-  return found.flat();
-}
-
-/** What is going to sleep, wake and be deleted on a cluster in the next 24 hours, if nothing else changes. */
-export async function upcomingOf(
+/** Collects what is going to sleep and wake on a cluster in the next 24 hours, if nothing else changes. */
+export async function changeRowCollector(
   engine: ClusterEngine,
   view: ClusterView,
-): Promise<FleetRow[]> {
+): Promise<RowCollector<FleetRow>> {
   const { context } = view;
   const suspension =
     context.suspension ?? (await engine.loops.sleep.state.bookedSuspension());
   const shared = sharedParts();
-  const changes = await view.distinctRows(
+  return new RowCollector(
     decided => changesOf(decided, view, suspension, shared),
     ({ entityRef, namespace, change }) =>
       `${entityRef} ${namespace} ${change!.type} ${change!.at}`,
   );
-  return [...changes, ...(await deletionRowsOf(engine, context.now))];
 }

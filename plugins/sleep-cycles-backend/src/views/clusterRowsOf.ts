@@ -1,20 +1,12 @@
 import { ClusterView } from './ClusterView';
 import { managedNamespaces } from './describeNamespace';
-import { ListedRow, sleeperRowsOf } from './sleeperRowsOf';
+import { ListedRow } from './sleeperRowsOf';
 import { troubleWithUse } from './troubleWithUse';
 
-/** One cluster's entries in the fleet's lists. */
-export async function fleetRowsOf(view: ClusterView): Promise<ListedRow[]> {
-  const { context, decider } = view;
+/** The entries for a cluster itself and its namespaces in the fleet's lists. */
+export function clusterRowsOf(view: ClusterView): ListedRow[] {
+  const { decider } = view;
   const cluster = view.cluster.name;
-  const ofSleepers = await view.distinctRows(
-    decided => sleeperRowsOf(decided, context),
-    // All that an entity has asleep in a namespace is one row.
-    row =>
-      row.list === 'asleep' && row.entityRef
-        ? `${row.namespace} ${row.entityRef}`
-        : row,
-  );
   const { index } = decider.intents;
   const namespaces = managedNamespaces(view);
   const brokenNamespaces = namespaces.flatMap(({ name }) =>
@@ -39,7 +31,6 @@ export async function fleetRowsOf(view: ClusterView): Promise<ListedRow[]> {
     ...troubleWithUse(view),
   ];
   return [
-    ...ofSleepers,
     ...brokenNamespaces,
     ...ofCluster.map((message): ListedRow => ({
       list: 'problems',
