@@ -57,7 +57,11 @@ export async function crossEdge(
   const more = rig.sandbox.followAudit();
   await rig.travel(rig.next(time) - LEAD);
   const edge = Date.now() + rig.next(time) - rig.now;
-  await delay(LEAD - 200);
+  await Promise.all([
+    delay(LEAD - 200),
+    // The jump makes the sample of the savings due, which a large cluster otherwise has seldom.
+    rig.backends.at(-1)!.triggerJob('report'),
+  ]);
   // The jump leaves some labels behind, which are put right at once.
   await more();
   await atEdge?.();

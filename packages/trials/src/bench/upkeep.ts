@@ -53,10 +53,7 @@ export async function measureCatalogChange(
 ): Promise<number> {
   const refresh = async () => {
     await backend.call('load');
-    await backend
-      .request('POST', '/.backstage/scheduler/v1/tasks/refresh-policy/trigger')
-      // It is refused while the job is running, which does as well.
-      .catch(() => {});
+    await backend.triggerJob('refresh-policy');
     await delay(REFRESH);
     return backend.call('load');
   };

@@ -180,6 +180,14 @@ export class BackendProcess {
     return text && JSON.parse(text);
   }
 
+  /** It is refused while the job is running, which does as well. */
+  async triggerJob(id: string): Promise<void> {
+    await this.request(
+      'POST',
+      `/.backstage/scheduler/v1/tasks/${id}/trigger`,
+    ).catch(() => {});
+  }
+
   #file(extension: string): string {
     return join(this.options.folder, `backend-${this.#port}.${extension}`);
   }
