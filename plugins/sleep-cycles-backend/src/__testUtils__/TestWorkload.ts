@@ -71,6 +71,12 @@ export class TestWorkload {
     return this.sandbox.plane.admin.patch(this.path, body);
   }
 
+  setImage(image) {
+    return this.patch({
+      spec: { template: { spec: { containers: [{ name: 'main', image }] } } },
+    });
+  }
+
   async replicas() {
     return (await this.read()).spec.replicas;
   }

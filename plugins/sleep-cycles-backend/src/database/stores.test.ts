@@ -509,6 +509,7 @@ describe.each([
         ...{ day, owner, cluster: 'dev', isDryRun: false },
         entityRef: `entity-${index}`,
         cpuHours: 2 ** day,
+        memoryGibHours: 0,
       })),
     );
     await savings.add(rows);

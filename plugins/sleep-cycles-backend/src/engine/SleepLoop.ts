@@ -2,6 +2,8 @@ import { MINUTE, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { differenceBy, inRange, isEqual } from 'lodash';
 import { Trigger } from '../tasks/Trigger';
 import { Plan, PlanContext } from '../tasks/types';
+import { PassThrottle } from './PassThrottle';
+import { Loaded } from './Planner';
 import { TICK } from './Reconciler';
 import { PassStart, TaskLoop, TaskLoopOptions } from './TaskLoop';
 
@@ -19,6 +21,7 @@ const PLANNING_SHARE = 0.05;
 
 /** The sleep task plans whenever the cluster, the catalog or the overrides change, and at each boundary of a window. */
 export class SleepLoop extends TaskLoop {
+  readonly #whileSuspended = new PassThrottle();
   #boundaryTimer?: NodeJS.Timeout;
   #awaitsCluster = false;
   /** How long the last whole plan holds, for all that no override has touched since. */
@@ -75,6 +78,21 @@ export class SleepLoop extends TaskLoop {
         ? Math.min(comeBackAt || Infinity, this.options.clock.now() + SECOND)
         : comeBackAt,
     );
+  }
+
+  /** A wake that was under way still ends, and its note has to end with it. */
+  protected async passWhileSuspended({
+    context,
+    memory,
+  }: Loaded): Promise<void> {
+    const inputs = [memory.revision, this.options.cluster.revision];
+    if (!this.#whileSuspended.isDue(inputs, context.now)) return;
+    const plan = await this.planner.plan({
+      ...context,
+      trigger: { type: 'tick' },
+    });
+    await this.state.replaceMemory(memory, plan);
+    this.#whileSuspended.set(inputs, context.now, Infinity);
   }
 
   /** While the last one's writes still wait, the next could only add to them. */

@@ -5,7 +5,7 @@ import { Gate } from '../gate/Gate';
 import { isForWake, Trigger } from '../tasks/Trigger';
 import { Plan, PlanContext, Task } from '../tasks/types';
 import { PassQueue } from './PassQueue';
-import { Planner } from './Planner';
+import { Loaded, Planner } from './Planner';
 import { Pass, Reconciler, ReconcilerOptions } from './Reconciler';
 import { TaskState } from './TaskState';
 import { RunTracker } from './RunTracker';
@@ -57,6 +57,9 @@ export abstract class TaskLoop {
 
   protected abstract pass(start: PassStart): Promise<void>;
 
+  /** It may change memory, but not the cluster. */
+  protected passWhileSuspended?(loaded: Loaded): Promise<void>;
+
   protected abstract planPreview(context: PlanContext): Promise<Plan>;
 
   /** Resolves when a pass has served the trigger. A tick makes one only if it is due. */
@@ -101,7 +104,7 @@ export abstract class TaskLoop {
       } else if (this.gate.isBusy) {
         this.gate.withdraw();
         await this.reconciler.collect();
-      }
+      } else await this.passWhileSuspended?.(loaded);
     } catch (error) {
       hasFailed = true;
       // With no database, nobody can tell whether the plan still holds.

@@ -130,7 +130,7 @@ export class IntentResolver<S extends Ownable = Ownable> {
       namespace,
     );
     intent.isDependant = true;
-    intent.isUp = sleepers.some(({ isUp }) => isUp);
+    intent.isRunning = sleepers.some(({ isRunning }) => isRunning);
     // A dependant with no workloads has no schedule here, but waking it still wakes its dependencies here.
     if (owned.length === 0)
       intent.settings = { ...intent.settings, scheduledBy: undefined };

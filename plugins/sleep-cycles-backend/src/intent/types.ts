@@ -63,6 +63,8 @@ export interface Ownable {
   namespace?: string;
   /** Whether it is running and has no sleep marks. */
   isUp: boolean;
+  /** Like `isUp`, but also where someone has brought it up and our marks are still on it. */
+  isRunning: boolean;
   /** Set while we have it asleep. */
   marks?: Sleeper['marks'];
   /** All the entities that match it, whether or not they own it. */

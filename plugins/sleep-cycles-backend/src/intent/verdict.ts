@@ -19,7 +19,7 @@ export interface Intent {
   /** Set for a dependant's intent, which counts only while it keeps that dependant awake. */
   isDependant?: boolean;
   /** Whether that dependant is running now, which decides while it is suspended or its annotations are invalid. */
-  isUp?: boolean;
+  isRunning?: boolean;
   findHold?: ReturnType<typeof holdFinder>;
 }
 
@@ -126,7 +126,7 @@ function stateNeededBy(intent: Intent, at: number): IntentState {
   const followsNoSchedule =
     own.state === 'suspended' || own.cause.type === 'problem';
   const isNeeded = followsNoSchedule
-    ? intent.isUp
+    ? intent.isRunning
     : own.state === 'awake' && own.cause.type !== 'unscheduled';
   return {
     ...own,

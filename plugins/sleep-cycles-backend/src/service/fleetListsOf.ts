@@ -11,7 +11,7 @@ import { clusterRowsOf } from '../views/clusterRowsOf';
 import { ClusterView } from '../views/ClusterView';
 import { deletionRowsOf } from '../views/deletionRowsOf';
 import { removedClusterRowsOf } from '../views/removedClusterRowsOf';
-import { sleeperRowCollector } from '../views/sleeperRowsOf';
+import { sleeperRowCollector } from '../views/sleeperRowCollector';
 
 export type ClusterLists = Record<
   Exclude<FleetList, 'overrides' | 'savings'>,
@@ -42,8 +42,11 @@ export async function fleetListsOf(
   const unused = [];
   for (const view of shown) {
     const engine = engines[views.indexOf(view)];
-    const changes = await changeRowCollector(engine, view);
-    const sleepers = sleeperRowCollector(view.context);
+    const suspension =
+      view.context.suspension ??
+      (await engine.loops.sleep.state.bookedSuspension());
+    const changes = changeRowCollector(view, suspension);
+    const sleepers = sleeperRowCollector(view.context, suspension);
     await view.map(decided => {
       changes.add(decided);
       sleepers.add(decided);

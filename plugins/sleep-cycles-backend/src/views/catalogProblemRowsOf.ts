@@ -8,7 +8,7 @@ import { mapYielding } from '../mapYielding';
 import { brokenAnnotationsOf } from './brokenAnnotationsOf';
 import { ClusterView } from './ClusterView';
 import { describeNothingFound } from './describeSearch';
-import { ListedRow } from './sleeperRowsOf';
+import { ListedRow } from './sleeperRowCollector';
 
 const runsOn = ({ ref }: EntityRecord, { decider }: ClusterView) =>
   decider.intents.index.scopesOf(ref).length > 0;

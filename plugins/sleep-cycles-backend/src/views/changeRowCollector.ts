@@ -5,7 +5,6 @@ import {
 } from 'backstage-plugin-sleep-cycles-common';
 import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { memoize, upperFirst } from 'lodash';
-import { ClusterEngine } from '../engine/ClusterEngine';
 import { resumedAt } from '../engine/TaskState';
 import { Verdict } from '../intent/verdict';
 import { Decided } from '../tasks/sleep/Decider';
@@ -14,7 +13,7 @@ import { expectedStartOf } from '../tasks/sleep/startTimes';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
 import { RowCollector } from './RowCollector';
-import { describeOwnCause } from './sleeperRowsOf';
+import { describeOwnCause } from './sleeperRowCollector';
 
 type Stage = Pick<Verdict, 'state' | 'cause' | 'intent' | 'since' | 'until'> & {
   at: number;
@@ -134,13 +133,10 @@ function changesOf(
 }
 
 /** Collects what is going to sleep and wake on a cluster in the next 24 hours, if nothing else changes. */
-export async function changeRowCollector(
-  engine: ClusterEngine,
+export function changeRowCollector(
   view: ClusterView,
-): Promise<RowCollector<FleetRow>> {
-  const { context } = view;
-  const suspension =
-    context.suspension ?? (await engine.loops.sleep.state.bookedSuspension());
+  suspension: Suspension | undefined,
+): RowCollector<FleetRow> {
   const shared = sharedParts();
   return new RowCollector(
     decided => changesOf(decided, view, suspension, shared),

@@ -1,6 +1,6 @@
 import { ClusterView } from './ClusterView';
 import { managedNamespaces } from './describeNamespace';
-import { ListedRow } from './sleeperRowsOf';
+import { ListedRow } from './sleeperRowCollector';
 import { troubleWithUse } from './troubleWithUse';
 
 /** The entries for a cluster itself and its namespaces in the fleet's lists. */

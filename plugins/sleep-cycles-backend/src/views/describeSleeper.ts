@@ -66,15 +66,16 @@ export function conditionOf(
     return conditionAfterFailure(sleeper, decision, failure, context);
   if (skip?.reason === 'count-lost' || skip?.reason === 'start-failed')
     return { state: 'failed', skip };
+  const suspended = skip?.reason === 'suspended' ? skip : undefined;
   if (note?.failedStart) {
-    const message = `${note.failedStart.message} It is being tried again.`;
+    const message = `${note.failedStart.message} ${suspended?.message ?? 'It is being tried again.'}`;
     return { state: 'failed', skip: { reason: 'start-failed', message } };
   }
   if (
     action?.type === 'wake' ||
     skip?.reason === 'awaits-dependency' ||
     skip?.reason === 'still-stopping' ||
-    (isDown(sleeper) && note?.startedAt !== undefined)
+    (isDown(sleeper) && note?.startedAt !== undefined && !suspended)
   )
     return { state: 'waking', skip, progress };
   if (skip?.reason === 'awaits-dependant') return { state: 'sleeping', skip };

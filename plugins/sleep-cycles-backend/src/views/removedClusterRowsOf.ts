@@ -4,7 +4,7 @@ import { DocumentStore } from '../database/DocumentStore';
 import { strandedClustersOf } from '../engine/strandedClustersOf';
 import { asleepIds } from '../tasks/sleep/ownSleepers';
 import { ClusterView } from './ClusterView';
-import { ListedRow } from './sleeperRowsOf';
+import { ListedRow } from './sleeperRowCollector';
 
 /** A problem for each stranded cluster, since nothing watches it any more. */
 export async function removedClusterRowsOf(

@@ -253,7 +253,7 @@ export class Decider {
       triedSince: memory?.get(sleeper.id)?.triedSince,
       isLeftUp:
         (Boolean(suspension) || config.tasks.sleep.dryRun) &&
-        sleeper.isUp &&
+        sleeper.isRunning &&
         intent.verdict.state === 'asleep' &&
         !intent.outOfScope,
       progress: describeStart(sleeper, decision, this.context),

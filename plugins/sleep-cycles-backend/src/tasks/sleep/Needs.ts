@@ -9,6 +9,7 @@ import { mayRunOn } from '../../clusters/sleeperNodes';
 import { Occupant, ownerOf } from '../../clusters/NodeCache';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
+import { wakeFailureOf } from './decide';
 import { expectedStartOf } from './startTimes';
 import {
   Decision,
@@ -108,7 +109,9 @@ export class Needs {
       const { action, note } = this.decisionOf(sleeper);
       return (
         action?.type === 'wake' ||
-        (note?.wokenAt !== undefined && !note.isReported)
+        (note?.wokenAt !== undefined &&
+          !note.isReported &&
+          !wakeFailureOf(sleeper, note.wokenAt, now))
       );
     };
     const starting = this.snapshot.sleepers.find(

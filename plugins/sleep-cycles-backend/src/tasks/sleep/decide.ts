@@ -5,6 +5,7 @@ import {
   MINUTE,
   SECOND,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { isEmpty } from 'lodash';
 import { SleeperIntent } from '../../intent/types';
 import { describeCause } from '../../intent/verdict';
 import { describeSettling, describeSuspension } from '../explanations';
@@ -13,6 +14,7 @@ import {
   Decision,
   ManagedSleeper,
   Need,
+  Note,
   SleepContext,
   SleepSnapshot,
   WakeReason,
@@ -68,9 +70,10 @@ function decideAwake(
     failedStart,
   } = context.memory?.get(sleeper.id) ?? {};
   if (!wokenAt || sleeper.isReady) return {};
-  const failure = isReported
-    ? undefined
-    : wakeFailureOf(sleeper, wokenAt, context.now);
+  const failure =
+    isReported || !sleeper.isSynced
+      ? undefined
+      : wakeFailureOf(sleeper, wokenAt, context.now);
   return {
     note: {
       wokenAt,
@@ -85,6 +88,17 @@ function decideAwake(
       isUpkeep: true,
     },
   };
+}
+
+/** The note of a sleeper that is left as it is. A wake that has begun may still finish, and one that has not starts afresh. */
+function keptNoteOf(
+  { id, isReady, isSynced, state }: ManagedSleeper,
+  { memory }: SleepContext,
+): Note | undefined {
+  const { waitingSince, triedSince, ...note } = memory?.get(id) ?? {};
+  const { wokenAt, isReported, failedStart, ...afterWake } = note;
+  const kept = isSynced && isReady && state === 'awake' ? afterWake : note;
+  return isEmpty(kept) ? undefined : kept;
 }
 
 /** While the catalog may still be filling, a missing entity proves nothing, so only what is due is woken. */
@@ -103,7 +117,7 @@ function decideWhileSettling(
       marks || verdict.state === 'asleep'
         ? describeSettling(context)
         : undefined,
-    note: context.memory?.get(sleeper.id),
+    note: keptNoteOf(sleeper, context),
     changesAt: marks?.wakeBy,
   };
 }
@@ -164,7 +178,7 @@ function decideByIntent(
       'The view of the cluster is not current, so nothing is put to sleep.';
     return {
       skip: { reason: 'unsynced', message },
-      note: context.memory?.get(sleeper.id),
+      note: keptNoteOf(sleeper, context),
     };
   }
   if (verdict.state === 'asleep') return sleeper.planSleep(verdict, context);
@@ -208,7 +222,7 @@ export function decide(
   const decideCommon = () => {
     const skip = suspensionOf(intent, context);
     return skip
-      ? { skip, note: context.memory?.get(sleeper.id) }
+      ? { skip, note: keptNoteOf(sleeper, context) }
       : decideByIntent(sleeper, intent, snapshot, context, findNeed);
   };
   return sleeper.withUpkeep?.(decideCommon, intent, context) ?? decideCommon();

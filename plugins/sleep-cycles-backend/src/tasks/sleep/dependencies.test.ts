@@ -23,10 +23,6 @@ const expectAll = (backend, workloads, count) =>
       await Promise.all(workloads.map(workload => workload.replicas())),
     ).toEqual(workloads.map(() => count)),
   );
-const setImage = (workload, image) =>
-  workload.patch({
-    spec: { template: { spec: { containers: [{ name: 'main', image }] } } },
-  });
 
 async function patchOrder() {
   const requests = await world.sandbox.auditedRequests();
@@ -112,7 +108,7 @@ describe('a dependency', () => {
       at: MONDAY_NIGHT,
     });
     await expectAsleep(backend, db);
-    await setImage(db, BROKEN_IMAGE);
+    await db.setImage(BROKEN_IMAGE);
     backend.travel(TUESDAY_MORNING);
     await backend.skips(web, 'awaits-dependency');
     backend.travel('4m');
@@ -138,7 +134,7 @@ describe('a dependency', () => {
     });
     await expectAll(backend, workloads, 0);
     await Promise.all(
-      workloads.map(workload => setImage(workload, BROKEN_IMAGE)),
+      workloads.map(workload => workload.setImage(BROKEN_IMAGE)),
     );
 
     await backend.override('f', { state: 'awake', for: '1h' });
@@ -149,13 +145,13 @@ describe('a dependency', () => {
       expect(await Promise.all(workloads.map(link => link.replicas()))).toEqual(
         workloads.map((_, link) => Number(link <= index)),
       );
-      await setImage(workload, 'app:2');
+      await workload.setImage('app:2');
     }
   });
 
   it('stays up for as long as the sleep of a dependant is put off', async () => {
     const [web, db] = await addAll('web', 'db');
-    await setImage(web, BROKEN_IMAGE);
+    await web.setImage(BROKEN_IMAGE);
     const backend = await world.startBackend({
       entities: [needing('web', ON_DEMAND, 'db'), component('db', ON_DEMAND)],
     });
@@ -165,7 +161,7 @@ describe('a dependency', () => {
       'component web',
     );
     expect(await db.replicas()).toBe(1);
-    await setImage(web, 'app:1');
+    await web.setImage('app:1');
     await expectAll(backend, [web, db], 0);
   });
 
@@ -212,7 +208,7 @@ describe('a dependency', () => {
     });
     await expectAll(backend, workloads, 0);
     await Promise.all(
-      workloads.map(workload => setImage(workload, BROKEN_IMAGE)),
+      workloads.map(workload => workload.setImage(BROKEN_IMAGE)),
     );
     await backend.override('ping', { state: 'awake', for: '1h' });
     await expectAll(backend, workloads, 1);

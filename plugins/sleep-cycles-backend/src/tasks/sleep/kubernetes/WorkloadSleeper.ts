@@ -128,6 +128,10 @@ export class WorkloadSleeper implements ManagedSleeper {
     return this.workload.replicas > 0 && !this.marks;
   }
 
+  get isRunning(): boolean {
+    return this.state === 'awake';
+  }
+
   get isReady(): boolean {
     const { isStatusBehind, readyPods, replicas } = this.workload;
     return !isStatusBehind && readyPods >= replicas;

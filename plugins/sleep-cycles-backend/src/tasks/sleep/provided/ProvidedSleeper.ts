@@ -80,6 +80,7 @@ export class ProvidedSleeper implements ManagedSleeper {
   readonly marks;
   readonly isReady;
   readonly isUp;
+  readonly isRunning;
   readonly isSynced;
   readonly startTimeout;
   readonly startEstimate;
@@ -103,7 +104,8 @@ export class ProvidedSleeper implements ManagedSleeper {
     this.state = state;
     this.marks = marks;
     this.isReady = state === 'awake' && listed.isReady;
-    this.isUp = !isDown(listed) && !marks;
+    this.isRunning = !isDown(listed);
+    this.isUp = this.isRunning && !marks;
     this.isSynced = cache.isSynced;
     this.startTimeout = listed.startTimeout;
     this.startEstimate = listed.startEstimate;

@@ -246,6 +246,37 @@ describe("a provider's sleeper", () => {
     });
   });
 
+  describe('that is suspended while it starts', () => {
+    async function suspendInMidStart() {
+      const backend = await startAsleep();
+      backend.travel(TUESDAY_MORNING);
+      await expectCalls(backend, ['stop', 'start']);
+      await backend.tick();
+      await backend.override('db', { state: 'suspended', for: '12h' });
+      return backend;
+    }
+
+    it('is shown as awake once it is ready, and gets no grace afterwards', async () => {
+      const backend = await suspendInMidStart();
+      database.state = 'awake';
+      backend.travel('1h');
+      await expectShown(backend, { state: 'awake' });
+      await backend.tick();
+      backend.travel('11h');
+      await expectCalls(backend, ['stop', 'start', 'stop']);
+    });
+
+    it('is shown as asleep if it stops again', async () => {
+      const backend = await suspendInMidStart();
+      database.state = 'asleep';
+      backend.travel('1h');
+      await expectShown(backend, {
+        state: 'asleep',
+        skip: { reason: 'suspended' },
+      });
+    });
+  });
+
   it('is woken when no entity names it any more', async () => {
     const backend = await startAsleep();
     backend.entities = [];

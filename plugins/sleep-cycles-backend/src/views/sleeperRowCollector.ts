@@ -3,9 +3,11 @@ import {
   FleetList,
   FleetRow,
   Reason,
+  Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { capitalize } from 'lodash';
+import { isInForce } from '../engine/TaskState';
 import { describeCause, Verdict } from '../intent/verdict';
 import { SleeperIntent } from '../intent/types';
 import { Decided } from '../tasks/sleep/Decider';
@@ -54,8 +56,33 @@ function obstacleOf(
   return LASTING.includes(skip?.reason) ? skip : undefined;
 }
 
+/** Why a sleeper is down and until when, which its verdict tells only if the task is free to follow it. */
+function describeSleep(
+  intent: SleeperIntent,
+  skip: Explanation | undefined,
+  context: SleepContext,
+  suspension?: Suspension,
+): { message: string; until?: string } {
+  const { state, next } = intent.verdict;
+  const isForeign = skip?.reason === 'other-instance';
+  const isHeld = isForeign || context.suspension || state === 'awake';
+  const isWoken =
+    state === 'asleep' &&
+    next &&
+    !isForeign &&
+    !(suspension && isInForce(suspension, next.at));
+  return {
+    message: skip && isHeld ? skip.message : describeVerdict(intent),
+    until: isWoken ? toTimestamp(next.at) : undefined,
+  };
+}
+
 /** The fleet's lists that one sleeper is in. */
-function sleeperRowsOf(decided: Decided, context: SleepContext): ListedRow[] {
+function sleeperRowsOf(
+  decided: Decided,
+  context: SleepContext,
+  suspension?: Suspension,
+): ListedRow[] {
   const { sleeper, intent, decision } = decided;
   const {
     verdict,
@@ -92,13 +119,10 @@ function sleeperRowsOf(decided: Decided, context: SleepContext): ListedRow[] {
     state === 'asleep' &&
     skip?.reason !== 'parked' &&
     skip?.reason !== 'controller-owned'
-  )
-    add('asleep', describeVerdict(intent), {
-      until:
-        verdict.state === 'asleep' && verdict.next
-          ? toTimestamp(verdict.next.at)
-          : undefined,
-    });
+  ) {
+    const { message, until } = describeSleep(intent, skip, context, suspension);
+    add('asleep', message, { until });
+  }
   // Where the whole source is in doubt, one row says so for all.
   if (verdict.cause.type === 'unmeasured' && !context.use?.doubt)
     add(
@@ -118,9 +142,12 @@ function sleeperRowsOf(decided: Decided, context: SleepContext): ListedRow[] {
 }
 
 /** Collects the sleepers' entries in the fleet's lists. All that an entity has asleep in a namespace is one row. */
-export function sleeperRowCollector(context: SleepContext) {
+export function sleeperRowCollector(
+  context: SleepContext,
+  suspension?: Suspension,
+) {
   return new RowCollector(
-    decided => sleeperRowsOf(decided, context),
+    decided => sleeperRowsOf(decided, context, suspension),
     row =>
       row.list === 'asleep' && row.entityRef
         ? `${row.namespace} ${row.entityRef}`
