@@ -284,6 +284,16 @@ describe.each(POOLS)('a pool from %s', add => {
     });
   });
 
+  it('keeps a size that someone raised, through a second sleep', async () => {
+    const arn = await asleep(add, sizes);
+    await aws.resizeByHand(arn, { size: 6 });
+    aws.advance();
+    await sleep(arn, { instance: 'portal' });
+    aws.advance();
+    await wakeFully(arn);
+    expect(await aws.read(arn)).toMatchObject({ ...sizes, size: 6 });
+  });
+
   it('gets no size from damaged marks', async () => {
     const arn = await asleep(add, sizes);
     for (const size of ['three', '', '-3', '1', '3.5', undefined]) {

@@ -125,13 +125,13 @@ export class Pool {
     );
   }
 
-  /** The sizes to come back to. An earlier record outlives a second sleep, but a minimum that is not our 0 is someone's choice. */
+  /** The sizes to come back to. An earlier record outlives a second sleep, but a larger size, or a minimum that is not our 0, is someone's choice. */
   #wanted(): Sizes {
     const { live, marks } = this.options;
     const recorded = marks ? recordIn(marks) : live;
     if (!recorded) throw new ChangeFailedError(DAMAGED);
     const min = live.min || recorded.min;
-    return { min, size: Math.max(min, recorded.size) };
+    return { min, size: Math.max(min, recorded.size, live.size) };
   }
 
   #record(): Partial<Tags> {
