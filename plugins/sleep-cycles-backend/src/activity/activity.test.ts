@@ -150,7 +150,7 @@ describe('use', () => {
     ]);
   });
 
-  it('keeps awake a dependency that a visit woke, once it alone is used', async () => {
+  it('keeps awake a dependency that a visit woke, once it alone is used, also through a later visit', async () => {
     const [web, api] = await addEnvironment('pr-1', ['web', 'api']);
     const url = await expose(world, web);
     await addService(world, api);
@@ -166,6 +166,10 @@ describe('use', () => {
         ],
       }),
     );
+    await wakeByVisit(backend, url);
+    await expectCounts(backend, [web, api], [1, 1]);
+    await runUntil(backend, '14:00');
+    await expectCounts(backend, [web, api], [0, 1]);
     await wakeByVisit(backend, url);
     await expectCounts(backend, [web, api], [1, 1]);
     await runUntil(backend, '16:50');
@@ -339,11 +343,37 @@ describe('doubt about use', () => {
 
     await prometheus.backfill({ [traefik(api)]: day(() => 0) });
     await backend.runJob('activity:dev');
-    backend.travel('5m');
     await backend.tick();
-    await expectHeld(backend, api, 'unmeasured', '16:00');
+    await expectHeld(backend, api, 'visit', '13:30');
+    backend.travel('35m');
+    await backend.tick();
+    await expectHeld(backend, api, 'unmeasured', '17:00');
     expect(await problemsOf(backend)).toContain('not been read lately');
-    await runUntil(backend, '13:10');
+    await runUntil(backend, '13:40');
+    await expectCounts(backend, [api], [0]);
+  });
+
+  it('that a first series ends leaves the service awake for as long as it is then used', async () => {
+    const api = await addExposed('pr-1');
+    await prometheus.backfill({
+      [traefik(api)]: counter(
+        monday('13:00'),
+        monday('20:00'),
+        MINUTE,
+        between('13:00', '17:00'),
+      ),
+      [traefik({ namespace: named('other'), name: 'api' })]: day(() => 0),
+    });
+    const backend = await measured(
+      await startMeasured({ entities: [component('api')] }),
+    );
+    await wakeByVisit(backend, api.url);
+    await expectCounts(backend, [api], [1]);
+    await runUntil(backend, '13:20');
+    await expectHeld(backend, api, 'visit', '13:50');
+    await runUntil(backend, '16:50');
+    await expectHeld(backend, api, 'visit', '17:20');
+    await runUntil(backend, '17:40');
     await expectCounts(backend, [api], [0]);
   });
 

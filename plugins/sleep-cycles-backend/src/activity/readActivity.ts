@@ -3,7 +3,7 @@ import { clamp } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { StoredActivity } from '../engine/UseState';
-import { Stretch } from '../intent/use';
+import { lastUseOf, scopeOfUseKey, Stretch, Visit } from '../intent/use';
 import { ClusterView } from '../views/ClusterView';
 import { exceedsProbes } from './findUse';
 import { loadLastWeek } from './readLastWeek';
@@ -30,6 +30,28 @@ function extend(
     mayHaveGoneOn = false;
   }
   return { since, at };
+}
+
+/** The visit that keeps a scope awake while it has no series, if there is one. */
+function unmeasuredVisitOf(
+  key: string,
+  before: Stretch | undefined,
+  idleAfter: number,
+  { context: { config, now, use }, decider }: ClusterView,
+): Visit | undefined {
+  const visit = use?.visits[key];
+  if (!visit || (before && !before.isUnmeasured)) return undefined;
+  const { index } = decider.intents;
+  const { entityRef, namespace } = scopeOfUseKey(key);
+  const sleepers = entityRef
+    ? index.scope(entityRef, namespace).sleepers
+    : index.sleepersIn(namespace);
+  const usedAt = lastUseOf(visit, before, idleAfter);
+  const isHeld =
+    now < usedAt + config.tasks.sleep.maxPostpone &&
+    sleepers.some(({ isUp }) => isUp) &&
+    !sleepers.some(({ marks }) => marks);
+  return isHeld ? visit : undefined;
 }
 
 async function read(
@@ -71,8 +93,15 @@ async function read(
   const week = await loadLastWeek(view, documents);
   for (const [key, scope] of await requestsByScope(series, view)) {
     const probes = (week.scopes[key]?.probesPerMilli ?? 0) * window;
-    if (scope.requests.has(now))
-      stretches[key] = extend(before[key], scope, probes, blindSince);
+    if (!scope.requests.has(now)) continue;
+    const visit = unmeasuredVisitOf(key, before[key], scope.idleAfter, view);
+    // A series appears with its first request, which no increase shows.
+    const known =
+      visit && (before[key]?.at ?? 0) < visit.at
+        ? { since: visit.at, at: now }
+        : before[key];
+    const gapSince = visit ? known?.at : blindSince;
+    stretches[key] = extend(known, scope, probes, gapSince);
   }
   // What a series said before it went still counts, for up to the longest idleAfter or maxPostpone.
   for (const [key, stretch] of Object.entries(before))

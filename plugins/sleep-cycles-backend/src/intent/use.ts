@@ -58,7 +58,7 @@ export function scopeOfUseKey(key: string) {
   return { namespace, entityRef };
 }
 
-function lastUseOf(
+export function lastUseOf(
   visit: Visit,
   stretch: Stretch | undefined,
   idleAfter: number,
@@ -100,6 +100,7 @@ function ownTrafficHoldsOf(
     maxPostpone,
   }: HoldOptions,
   time: number,
+  windowEnd: number,
 ): Hold[] {
   const { since, at, isUnmeasured } = stretches?.[key] ?? {};
   if (since === undefined || at === undefined) return [];
@@ -110,7 +111,8 @@ function ownTrafficHoldsOf(
     const visit = visits[other];
     return (
       visit &&
-      visit.since <= since &&
+      // A later visit takes the place of the one that woke it.
+      (visit.since <= since || windowEnd <= visit.since) &&
       since <= lastUseOf(visit, stretches![other], idleAfter) + idleAfter
     );
   };
@@ -127,7 +129,7 @@ export function holdFinder(use: Use, options: HoldOptions) {
   return (at: number, windowEnd: number): Hold | undefined => {
     const holds = [
       ...keys.flatMap(key => visitHoldsOf(key, use, options)),
-      ...ownTrafficHoldsOf(use, options, at),
+      ...ownTrafficHoldsOf(use, options, at, windowEnd),
     ];
     const latest = windowEnd + maxPostpone;
     if (use.stretches && at < latest && isRunning()) {
