@@ -219,6 +219,39 @@ describe('an idle Knative Service', () => {
     await expectStamp(backend, MONDAY_NOON);
   });
 
+  it.each([
+    ["its namespace's", metadata => world.patchNamespace(metadata)],
+    [
+      'its own',
+      metadata => world.admin.patch(`${pathOf('services')}/app`, { metadata }),
+    ],
+  ])(
+    'keeps the timer that began when %s exclusion was lifted in a dry run',
+    async (_, patch) => {
+      const exclude = value =>
+        patch({ annotations: { 'cleaner.vtex.io/exclude': value } });
+      await addService('app', { annotations: LONG_AGO });
+      await exclude('true');
+      const backend = await start(
+        { dryRun: true },
+        { entities: [component('app')] },
+      );
+      await backend.tick();
+      await exclude(null);
+      await backend.tickUntil(async () =>
+        expect((await backend.tab('app')).deletions).toMatchObject([
+          { dueAt: '2035-01-09T00:00:00.000Z' },
+        ]),
+      );
+      backend.travel('1h');
+      await backend.tick();
+      await backend.restart({
+        config: { tasks: { idleKnative: { dryRun: false } } },
+      });
+      await expectStamp(backend, MONDAY_NOON);
+    },
+  );
+
   it('gets a longer threshold from its entity, never a shorter one, and stays in doubt', async () => {
     const names = {
       broken: 'soon',

@@ -52,6 +52,9 @@ export type IdleAction = Action & { service: KnativeService } & (
     { stamp: string | null } | { generations: number; context: PlanContext }
   );
 
+/** For a Service whose annotation no longer holds, but is still on it. */
+const STARTS_OVER = { since: 0, generations: -1 };
+
 /** An entity can only lengthen the threshold. If its annotation cannot be read, the Service is kept. */
 function thresholdFor(
   entities: EntityRecord[],
@@ -112,7 +115,8 @@ export function planIdleKnative(
       actions: [],
       skips: absence ? [absence] : [],
       notice: absence?.message,
-      memory: { idle: settings.enabled ? before.idle : {}, deletions: [] },
+      // What is due stays listed, so that its owners can still keep it.
+      memory: settings.enabled ? before : { idle: {}, deletions: [] },
     };
   }
 
@@ -130,7 +134,7 @@ export function planIdleKnative(
         IDLE_SINCE_MARK in annotations &&
         snapshot.namespaces.get({ name: namespace })?.isNeverCleaned
       )
-        memory.idle[uid] = { since: 0, generations: -1 };
+        memory.idle[uid] = STARTS_OVER;
       continue;
     }
     const target = { kind: 'Service', namespace, name };
@@ -167,15 +171,16 @@ export function planIdleKnative(
     if (busy) {
       if (busy.reason !== 'running')
         skips.push({ ...busy, target: about.target });
-      if (IDLE_SINCE_MARK in annotations)
-        actions.push({
-          ...about,
-          ...busy,
-          type: 'unmark',
-          effect: 'change',
-          isUpkeep: true,
-          stamp: null,
-        });
+      if (!(IDLE_SINCE_MARK in annotations)) continue;
+      memory.idle[uid] = STARTS_OVER;
+      actions.push({
+        ...about,
+        ...busy,
+        type: 'unmark',
+        effect: 'change',
+        isUpkeep: true,
+        stamp: null,
+      });
       continue;
     }
 
@@ -197,7 +202,9 @@ export function planIdleKnative(
     memory.idle[uid] = {
       since,
       generations,
-      isRestarted: !isCurrent || undefined,
+      // A dry run leaves the old annotation in place.
+      isRestarted:
+        !isCurrent || (settings.dryRun && known?.isRestarted) || undefined,
     };
     if (!isCurrent) {
       actions.push({
