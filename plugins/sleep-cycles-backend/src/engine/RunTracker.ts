@@ -24,13 +24,21 @@ export class RunTracker {
     private readonly key: TaskKey,
   ) {}
 
-  /** Opens the run for a cron's latest firing. */
-  async noteFiring(cron: Cron, timezone: string, now: number): Promise<void> {
+  /** Opens the run for a cron's latest firing. With an ending, it is over at once. */
+  async noteFiring(
+    cron: Cron,
+    timezone: string,
+    now: number,
+    ending?: RunEnding,
+  ): Promise<void> {
     const slot = cron.previous(now, timezone);
     if (slot === this.#lastSlot) return;
     // A firing from before the task's first run was not missed: there was no task.
     if (now - slot <= LATEST_START || (await this.runs.last(this.key)))
-      await this.runs.add(this.key, newRun(slot));
+      await this.runs.add(this.key, {
+        ...newRun(slot, ending?.status),
+        ...(ending && { problem: ending.message, finishedAt: now }),
+      });
     this.#lastSlot = slot;
   }
 

@@ -57,8 +57,8 @@ export abstract class TaskLoop {
 
   protected abstract pass(start: PassStart): Promise<void>;
 
-  /** It may change memory, but not the cluster. */
-  protected passWhileSuspended?(loaded: Loaded): Promise<void>;
+  /** It may write to the database, but not to the cluster. */
+  protected abstract passWhileSuspended(loaded: Loaded): Promise<void>;
 
   protected abstract planPreview(context: PlanContext): Promise<Plan>;
 
@@ -104,7 +104,7 @@ export abstract class TaskLoop {
       } else if (this.gate.isBusy) {
         this.gate.withdraw();
         await this.reconciler.collect();
-      } else await this.passWhileSuspended?.(loaded);
+      } else await this.passWhileSuspended(loaded);
     } catch (error) {
       hasFailed = true;
       // With no database, nobody can tell whether the plan still holds.

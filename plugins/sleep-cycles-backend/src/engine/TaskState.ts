@@ -48,6 +48,7 @@ export class TaskState {
   readonly #memoryKey: string;
   readonly #memoryEntries: Entries<unknown>;
   readonly #statusKey: string;
+  readonly #uncordonKey: string;
 
   constructor(
     config: ClusterConfig,
@@ -60,6 +61,7 @@ export class TaskState {
     this.#memoryKey = memoryKeyOf(config.name, task);
     this.#memoryEntries = memoryEntries;
     this.#statusKey = `status/${config.name}/${task}`;
+    this.#uncordonKey = `uncordon/${config.name}/${task}`;
   }
 
   /** The suspension that is in force at a time. */
@@ -110,6 +112,18 @@ export class TaskState {
         changes.reduce<unknown>((memory, change) => change(memory), stored),
       this.#memoryEntries,
     );
+  }
+
+  /** From a wake until the task has lifted its cordons, which may take several tries and outlast a replica. */
+  async hasPendingUncordon(): Promise<boolean> {
+    const { body } = await this.stores.documents.read<boolean>(
+      this.#uncordonKey,
+    );
+    return body ?? false;
+  }
+
+  setPendingUncordon(isPending: boolean): Promise<void> {
+    return this.stores.documents.update(this.#uncordonKey, () => isPending);
   }
 
   async status(): Promise<PassStatus> {

@@ -1,8 +1,12 @@
-import { Explanation } from 'backstage-plugin-sleep-cycles-common';
+import {
+  describeEntity,
+  Explanation,
+} from 'backstage-plugin-sleep-cycles-common';
 import { accessOf, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { describeSettling } from '../tasks/explanations';
 import { Plan, PlanContext } from '../tasks/types';
 import { isForWake, Trigger } from '../tasks/Trigger';
+import { Loaded } from './Planner';
 import { PassStart, TaskLoop } from './TaskLoop';
 
 const RETRY_AFTER_ERROR = 15 * SECOND;
@@ -18,15 +22,15 @@ export class TimedLoop extends TaskLoop {
     return Math.max(context.now, (await this.state.status()).nextPassAt ?? 0);
   }
 
-  request(trigger: Trigger): Promise<void> {
+  async request(trigger: Trigger): Promise<void> {
+    if (trigger.type !== 'tick') return super.request(trigger);
+    await this.#adoptPendingUncordon();
     return super.request(
-      this.#hasPendingUncordon && trigger.type === 'tick'
-        ? { type: 'retry-uncordon' }
-        : trigger,
+      this.#hasPendingUncordon ? { type: 'retry-uncordon' } : trigger,
     );
   }
 
-  /** Only the replica that made the wake knows of this work, so it goes on while another has the ticks. */
+  /** The replica that made the wake goes on with this work while another has the ticks. */
   async retryUncordon(): Promise<void> {
     if (this.#hasPendingUncordon)
       await this.request({ type: 'retry-uncordon' });
@@ -58,13 +62,18 @@ export class TimedLoop extends TaskLoop {
     const { cron, interval = Infinity } = enabled
       ? this.task.cadence!(context)
       : {};
+    if (start.trigger.type === 'before-wake')
+      await this.state.setPendingUncordon(true);
     if (cron && !isBeforeWake)
       await this.runTracker.noteFiring(cron, timezone, context.now);
     await this.reconciler.reconcile({
       ...start,
       runs: await this.runTracker.openRuns(context.now),
       obstacle: isBeforeWake ? undefined : await this.#obstacle(context),
-      inputsOf: ({ config, policy }) => policy.record(config.entityRef ?? ''),
+      inputsOf: ({ config, policy }) => [
+        isBeforeWake,
+        policy.record(config.entityRef ?? ''),
+      ],
       interval,
       onError: {
         // A cron's run keeps trying for its hour; a person gets an answer.
@@ -72,7 +81,34 @@ export class TimedLoop extends TaskLoop {
         retryAfter: RETRY_AFTER_ERROR,
       },
     });
-    if (isBeforeWake) this.#hasPendingUncordon = await this.#hasCordons();
+    if (!isBeforeWake) return;
+    this.#hasPendingUncordon = await this.#hasCordons();
+    if (!this.#hasPendingUncordon) await this.state.setPendingUncordon(false);
+  }
+
+  /** Otherwise the run would start late when the suspension ends, or count as missed. */
+  protected async passWhileSuspended({ context }: Loaded): Promise<void> {
+    const { enabled, timezone } = this.state.settings;
+    const { cron } = enabled ? this.task.cadence!(context) : {};
+    const { by, at, from = at } = context.suspension!;
+    if (
+      cron &&
+      cron.previous(context.now, timezone) >= (from ? Date.parse(from) : 0)
+    )
+      await this.runTracker.noteFiring(cron, timezone, context.now, {
+        status: 'skipped',
+        message: `The task was suspended by ${describeEntity(by)}`,
+      });
+  }
+
+  /** The replica that made the wake may be gone. */
+  async #adoptPendingUncordon(): Promise<void> {
+    // The pass itself reports a database that cannot be read.
+    if (
+      this.task.hasCordons &&
+      (await this.state.hasPendingUncordon().catch(() => false))
+    )
+      this.#hasPendingUncordon = true;
   }
 
   async #hasCordons(): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { resolvePackagePath } from '@backstage/backend-plugin-api';
 import { component, entity } from '../../__testUtils__/entities';
 import {
   MONDAY_NOON,
@@ -356,6 +357,84 @@ describe('the drain', () => {
     await backend.request('POST', '/clusters/dev/tasks/drain/runs');
     await expectCordoned(backend, [node]);
   });
+
+  it("spares the node of an excluded CronJob's pod, also while CronJobs cannot be read", async () => {
+    const [node] = await world.addNodes(1);
+    await world.sandbox.kubectl([
+      'apply',
+      '-f',
+      resolvePackagePath(
+        'backstage-plugin-sleep-cycles-backend',
+        'manifests/rbac-more-kinds.yaml',
+      ),
+    ]);
+    const batch = `/apis/batch/v1/namespaces/${world.namespace}`;
+    const spec = {
+      template: {
+        spec: {
+          nodeSelector: on(node),
+          restartPolicy: 'Never',
+          containers: [{ name: 'main', image: 'app:1' }],
+        },
+      },
+    };
+    await world.admin.post(`${batch}/cronjobs`, {
+      metadata: {
+        name: 'backup',
+        annotations: { 'sleep-cycles/exclude': 'true' },
+      },
+      spec: { schedule: '0 0 1 1 *', suspend: true, jobTemplate: { spec } },
+    });
+    // Named as its controller would, which makes one only by the real clock.
+    await world.admin.post(`${batch}/jobs`, {
+      metadata: { name: `backup-${Math.floor(Date.now() / 60_000)}` },
+      spec,
+    });
+    await eventually(async () =>
+      expect(await world.podsOn(node)).toHaveLength(1),
+    );
+    let isAway = true;
+    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+      isAway && exchange.url.pathname.endsWith('/cronjobs')
+        ? exchange.refuse(500)
+        : exchange.relay(await exchange.ask()),
+    );
+    const { caFile } = world.sandbox.plane;
+    const auth = { type: 'token', token: world.token, url: proxy.url, caFile };
+    try {
+      const backend = await start({}, { cluster: { auth } });
+      await backend.tickUntil(async () =>
+        expect((await backend.task('drain')).problem).toContain('CronJob'),
+      );
+      isAway = false;
+      await backend.skips({ name: node }, 'excluded-pod', 'drain');
+      await expectRun(backend, 'skipped');
+      expect(await world.writes()).toEqual([]);
+    } finally {
+      proxy.stop();
+      await world.admin.delete(`${batch}/jobs`);
+    }
+  });
+
+  it('skips a slot that falls in a suspension, and says so beforehand', async () => {
+    await world.addNodes(1);
+    const backend = await start({ cron: '30 20 * * *' }, { at: MONDAY_NOON });
+    await backend.request('PUT', '/clusters/dev/tasks/drain/suspension', {
+      body: { from: '2035-01-08T20:00:00Z', for: '1h' },
+    });
+    expect((await backend.task('drain')).nextRun).toBe(
+      '2035-01-09T20:30:00.000Z',
+    );
+    for (const time of ['20:31', '21:01', '23:00']) {
+      backend.travel(`2035-01-08T${time}:00Z`);
+      await backend.tick();
+      expect(await lastRun(backend)).toMatchObject({
+        status: 'skipped',
+        message: expect.stringContaining('suspended'),
+      });
+    }
+    expect(await world.writes()).toEqual([]);
+  });
 });
 
 describe("a drain's timeout", () => {
@@ -573,47 +652,59 @@ describe('our cordons, and only ours, are lifted', () => {
     ]);
   });
 
-  it('after a wake whose first try failed, also while another replica has the ticks', async () => {
-    const [node] = await world.addNodes(1);
-    const api = await world.addWorkloadOn('api', on(node));
-    let refusesNodes = false;
-    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
-      refusesNodes && exchange.url.pathname.includes('/nodes')
-        ? exchange.refuse(500)
-        : exchange.relay(await exchange.ask()),
-    );
-    try {
-      const { caFile } = world.sandbox.plane;
-      const auth = {
-        type: 'token',
-        token: world.token,
-        url: proxy.url,
-        caFile,
-      };
-      const backend = await start(
-        {},
-        { entities: [component('api', OFFICE_HOURS)], cluster: { auth } },
-      );
-      await expectRun(backend, 'succeeded');
-      refusesNodes = true;
-      await backend.override('api', { state: 'awake', for: '4h' });
-      await eventually(async () => expect(await api.replicas()).toBe(1));
-      expect(await world.cordoned()).toEqual([node]);
-
-      refusesNodes = false;
-      await eventually(async () => {
-        backend.travel('30s');
-        await backend
+  it.each([
+    [
+      'while another replica has the ticks',
+      backend =>
+        backend
           .database('documents')
           .where({ key: 'ticks/dev' })
-          .update({ revision: `another's at ${backend.now}` });
-        await backend.tick();
-        expect(await world.cordoned()).toEqual([]);
-      });
-    } finally {
-      proxy.stop();
-    }
-  });
+          .update({ revision: `another's at ${backend.now}` }),
+      () => {},
+    ],
+    ['after a restart', () => {}, backend => backend.restart()],
+  ])(
+    'after a wake whose first try failed, also %s',
+    async (_, beforeTick, afterFailure) => {
+      const [node] = await world.addNodes(1);
+      const api = await world.addWorkloadOn('api', on(node));
+      let refusesNodes = false;
+      const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+        refusesNodes && exchange.url.pathname.includes('/nodes')
+          ? exchange.refuse(500)
+          : exchange.relay(await exchange.ask()),
+      );
+      try {
+        const { caFile } = world.sandbox.plane;
+        const auth = {
+          type: 'token',
+          token: world.token,
+          url: proxy.url,
+          caFile,
+        };
+        const backend = await start(
+          {},
+          { entities: [component('api', OFFICE_HOURS)], cluster: { auth } },
+        );
+        await expectRun(backend, 'succeeded');
+        refusesNodes = true;
+        await backend.override('api', { state: 'awake', for: '4h' });
+        await eventually(async () => expect(await api.replicas()).toBe(1));
+        expect(await world.cordoned()).toEqual([node]);
+        await afterFailure(backend);
+
+        refusesNodes = false;
+        await eventually(async () => {
+          backend.travel('30s');
+          await beforeTick(backend);
+          await backend.tick();
+          expect(await world.cordoned()).toEqual([]);
+        });
+      } finally {
+        proxy.stop();
+      }
+    },
+  );
 });
 
 it('nothing is stranded by a change of instance: a cordon from before it is lifted', async () => {

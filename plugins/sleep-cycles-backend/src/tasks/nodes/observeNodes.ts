@@ -65,6 +65,14 @@ export async function listNodes(
   }
 }
 
+/** A CronJob names each Job after itself and the minute, counted from 1970. */
+function workloadNameOf({ namespace, owner }: Pod) {
+  const cronJob = owner?.kind === 'Job' && /^(.+)-\d{8}$/.exec(owner.name);
+  return cronJob
+    ? { kind: 'CronJob', namespace, name: cronJob[1] }
+    : owner && { ...owner, namespace };
+}
+
 /** Lists pods afresh at each step, so that late arrivals are not missed. */
 export async function observeNodes(
   cluster: Cluster,
@@ -85,18 +93,29 @@ export async function observeNodes(
     Promise.all(drainable.map(node => limit(podsOn, node))),
     drainable.length ? reader.list(BUDGETS, toBudget) : [],
   ]);
+  const cacheOf = (kind = '') =>
+    Object.hasOwn(workloads, kind) ? workloads[kind] : undefined;
+  // An outage holds the task up by itself, but covers only the kinds that sleep.
+  const unread = pods
+    .flatMap(([, list]) => list)
+    .filter(
+      ({ isFinished, owner }) => !isFinished && owner?.kind !== 'DaemonSet',
+    )
+    .map(pod => cacheOf(workloadNameOf(pod)?.kind))
+    .find(cache => cache && !cache.isSynced && !cache.isUnavailable);
+  if (unread && !cluster.outage)
+    throw new Error(
+      `The ${unread.resource.kind} objects cannot be read, and one may exclude its pods. ${unread.error?.message ?? ''}`.trim(),
+    );
   return {
     nodes,
     podsByNode: new Map(pods),
     budgets,
     readMillis: Math.round(performance.now() - readingSince),
     sleep: observeSleepers(cluster),
-    workloadOf: ({ namespace, owner }) =>
-      owner && Object.hasOwn(workloads, owner.kind)
-        ? workloads[owner.kind].get({
-            namespace,
-            name: owner.name,
-          })
-        : undefined,
+    workloadOf: pod => {
+      const name = workloadNameOf(pod);
+      return name && cacheOf(name.kind)?.get(name);
+    },
   };
 }
