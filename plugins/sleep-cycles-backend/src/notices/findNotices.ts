@@ -74,21 +74,33 @@ export async function clusterNotices(
 
   const deletions = (
     await Promise.all(
-      Object.values(engine.loops).map(async loop =>
-        (await loop.state.suspension()) ? [] : deletionsOf(engine, loop),
-      ),
+      Object.values(engine.loops).map(loop => deletionsOf(engine, loop)),
     )
   )
     .flat()
     .flatMap(({ deletion, entityRefs }) => {
-      const { id, target, dueAt = '', dryRun, keptUntil } = deletion;
+      const {
+        id,
+        target,
+        dueAt = '',
+        dryRun,
+        keptUntil,
+        suspension,
+      } = deletion;
       // A Service goes idle many times a day, and each time its deletion is announced anew.
       const warning =
         deletion.task === 'idleKnative'
           ? Math.min(config.tasks.idleKnative.threshold / 4, 6 * HOUR)
           : DELETION_WARNING;
-      if (dryRun || !(Date.parse(dueAt) - now <= warning)) return [];
-      const description = `It can go from ${describeInstant(Date.parse(dueAt), config.tasks.sleep.timezone)}. An owner can extend or keep it.`;
+      // A suspension with no end may be lifted at any moment.
+      const from = Math.max(
+        Date.parse(dueAt),
+        Date.parse(suspension?.until ?? dueAt),
+      );
+      if (dryRun || !(from - now <= warning)) return [];
+      const pause =
+        suspension && !suspension.until ? ', once its task is resumed' : '';
+      const description = `It can go from ${describeInstant(from, config.tasks.sleep.timezone)}${pause}. An owner can extend or keep it.`;
       return toOwners(policy, entityRefs, `deletion ${id} ${keptUntil}`, {
         title: `${target.kind} ${target.name} on ${name} is due for deletion`,
         description,

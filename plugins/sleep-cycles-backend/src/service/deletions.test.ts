@@ -206,6 +206,52 @@ describe.each(Object.keys(TASKS))('while %s is suspended', task => {
   });
 });
 
+describe.each(Object.keys(TASKS))('a deletion by %s', task => {
+  it('is announced also during a suspension, ahead of its end', async () => {
+    await TASKS[task].add('pr-1');
+    const backend = await startSuspended(task);
+    await backend.request('PUT', `/clusters/dev/tasks/${task}/suspension`, {
+      body: { until: '2035-01-15T08:00:00Z' },
+    });
+    backend.travel(DUE);
+    await backend.runJob('report');
+    expect(backend.notices).toEqual([]);
+    backend.travel('2035-01-15T07:00:00Z');
+    await backend.runJob('report');
+    expect(backend.notices).toMatchObject([
+      { description: expect.stringContaining('from Mon 15 Jan 08:00') },
+    ]);
+  });
+
+  it('is announced during a suspension with no end', async () => {
+    await TASKS[task].add('pr-1');
+    const backend = await startSuspended(task);
+    backend.travel(DUE);
+    await backend.runJob('report');
+    expect(backend.notices).toMatchObject([
+      { description: expect.stringContaining('once its task is resumed') },
+    ]);
+  });
+
+  it('stays listed after a pass that could not read the cluster', async () => {
+    await TASKS[task].add('pr-1');
+    const backend = await startSuspended(task);
+    await suspend(backend, task, 'DELETE');
+    const cutOff = await start(task, {
+      database: backend.database,
+      cluster: {
+        auth: { type: 'kubeconfig', path: `${world.sandbox.folder}/missing` },
+      },
+      connects: false,
+    });
+    await cutOff.stepUntil('5s', async () =>
+      expect((await cutOff.task(task)).problem).toContain('cannot be read'),
+    );
+    await suspend(backend, task);
+    expect(await listed(backend)).toMatchObject(named('pr-1'));
+  });
+});
+
 it("one task's suspension does not pause the other's deletions", async () => {
   await addService('pr-1');
   await world.addConfigMap('pr-2', { metadata: { labels } });
@@ -224,6 +270,37 @@ it("one task's suspension does not pause the other's deletions", async () => {
     ['idleKnative', ADMIN],
     ['conditionalTtl', undefined],
   ]);
+});
+
+it('a ConditionalTTL that owns a kept Service waits for that keep, and says so', async () => {
+  const KEPT_UNTIL = '2035-01-12T00:00:00.000Z';
+  await TASKS.conditionalTtl.add('owner');
+  await addService('pr-1');
+  const { apiVersion, kind, metadata } = await world.admin.get(
+    `${world.ttls()}/owner`,
+  );
+  await world.admin.patch(`${services()}/pr-1`, {
+    metadata: {
+      annotations: { [KEEP]: KEPT_UNTIL },
+      ownerReferences: [{ apiVersion, kind, name: 'owner', uid: metadata.uid }],
+    },
+  });
+  const backend = await startBoth();
+  backend.travel('2035-01-11T00:00:00Z');
+  await backend.tick();
+  expect(await listed(backend)).toContainEqual(
+    expect.objectContaining({
+      task: 'conditionalTtl',
+      dueAt: KEPT_UNTIL,
+      message: 'It is kept by Service pr-1.',
+    }),
+  );
+  expect(await world.names(services())).toEqual(['pr-1']);
+
+  backend.travel(KEPT_UNTIL);
+  await backend.tickUntil(async () =>
+    expect(await world.names(world.ttls())).toEqual([]),
+  );
 });
 
 it('a Service follows the Keep of the ConditionalTTL that lists it while both tasks are suspended', async () => {

@@ -49,7 +49,7 @@ export async function deletionsOf(
   );
 
   return sortBy(present ?? stored, 'dueAt').map(
-    ({ entityRefs, dueAtUnlessKept, ...deletion }) => ({
+    ({ entityRefs, dueAtUnlessKept, isCovered, ...deletion }) => ({
       entityRefs,
       dueAtUnlessKept,
       deletion: {

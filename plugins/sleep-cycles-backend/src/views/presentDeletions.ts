@@ -48,18 +48,20 @@ function redateTtl(
   stored: StoredDeletion,
   ttl: ConditionalTtl,
 ): StoredDeletion {
+  if (stored.isCovered) return redateCovered(stored, ttl);
   const present = redate(stored, ttl, expiryOf(ttl));
   return present.dueAt !== stored.dueAt && TIMED_REASONS.includes(stored.reason)
     ? { ...present, ...describeExpiry(present) }
     : present;
 }
 
-function redateService(
+/** For an object whose time may come from the keep of another. */
+function redateCovered(
   stored: StoredDeletion,
-  service: KubernetesObject,
+  object: KubernetesObject,
 ): StoredDeletion {
   const dueAtUnlessKept = unkeptDueAtOf(stored);
-  const present = redate(stored, service, dueAtUnlessKept);
+  const present = redate(stored, object, dueAtUnlessKept);
   // Another object's keep mark protects it with no end.
   return (dueAtUnlessKept ?? 0) >= END_OF_TIME
     ? { ...present, reason: 'kept' }
@@ -110,6 +112,6 @@ export async function presentDeletions(
     await cluster.watch(KNATIVE_SERVICES, toService),
     idleKnative.namespaces,
     cluster,
-    redateService,
+    redateCovered,
   );
 }

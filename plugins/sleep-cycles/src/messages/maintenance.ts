@@ -131,6 +131,8 @@ export const maintenanceMessages = {
       waits:
         'Its time has passed, so {{target}} is deleted as soon as every condition is true.',
       held: 'Its time has passed, so {{target}} can be deleted as soon as this problem is over.',
+      covered:
+        'The keep also covers its targets and its Helm release. An idle Knative Service among them that is overdue can go right away.',
       later: '{{target}} is then to be deleted {{time}}.',
       laterIf:
         '{{target}} is then to be deleted from {{time}}, once every condition is true.',

@@ -14,6 +14,8 @@ export type StoredDeletion = Omit<
   entityRefs: string[];
   /** When it would be due with no keep mark of its own. Older documents lack it. */
   dueAtUnlessKept?: number;
+  /** For a ConditionalTTL: whether that is the end of another object's keep, and not its own expiry. */
+  isCovered?: boolean;
 };
 
 // A duration can reach further than a date can.
@@ -40,6 +42,7 @@ export function describeDeletion(
     conditions,
     evaluatedAt,
     takes,
+    isCovered,
   }: Omit<StoredDeletion, 'id' | 'dueAt' | 'keptUntil'> & {
     dueAt: number;
     dueAtUnlessKept: number;
@@ -54,6 +57,7 @@ export function describeDeletion(
     conditions,
     evaluatedAt,
     takes,
+    isCovered,
     ...describeTimes(dueAt, keptUntil(object)),
     // JSON has no infinity.
     dueAtUnlessKept: Math.min(dueAtUnlessKept, END_OF_TIME),

@@ -4,11 +4,12 @@ import {
   Target,
 } from 'backstage-plugin-sleep-cycles-common';
 import {
+  CONDITIONAL_TTLS,
   MINUTE,
   parseDuration,
   toSecondsTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { partition, uniqBy } from 'lodash';
+import { maxBy, partition, uniqBy } from 'lodash';
 import { evaluateConditions } from '../../cel/evaluateConditions';
 import { Release } from '../../helm/Release';
 import { END_OF_TIME } from '../cleanup/deletions';
@@ -30,6 +31,8 @@ export interface Assessment {
   ready: ReadyCondition;
   /** Infinite if it is kept for good, or cannot be read. */
   dueAt: number;
+  /** Whether that time is the end of another object's keep. */
+  isCovered?: boolean;
   /** When to look again if the object itself does not change. */
   nextLookAt: number;
   conditions: ConditionResult[];
@@ -150,6 +153,13 @@ export async function assess(
   } catch (error) {
     return refuse('InvalidDuration', error as Error);
   }
+  const keep = maxBy(
+    keeps
+      .of(CONDITIONAL_TTLS, metadata)
+      .filter(({ until }) => until > Math.max(found.dueAt, now)),
+    'until',
+  );
+  if (keep) [found.dueAt, found.isCovered] = [keep.until, true];
   let names: string[];
   try {
     names = namesOf(ttl);
@@ -170,7 +180,11 @@ export async function assess(
       : `It expires at ${toSecondsTimestamp(found.dueAt)}`;
   const notExpired = (): Assessment => ({
     ...found,
-    ready: { status: 'Unknown', reason: 'NotExpired', message },
+    ready: {
+      status: 'Unknown',
+      reason: 'NotExpired',
+      message: keep ? `It is kept by ${keep.by}` : message,
+    },
     nextLookAt: Math.min(found.dueAt, now + SLOW_RETRY),
   });
   try {

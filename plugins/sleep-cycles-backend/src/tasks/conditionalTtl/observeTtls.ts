@@ -87,6 +87,7 @@ async function find(
     entityRefs,
     release: found.isReleaseKept ? undefined : release?.name,
     dueAt: finite(found.dueAt),
+    isCovered: found.isCovered,
     nextLookAt: finite(found.nextLookAt),
   };
 }
@@ -114,8 +115,8 @@ async function costsOf(
 }
 
 /** Only for what is shown, so a watch that is behind does no harm: a deletion reads the keeps live. */
-async function watchServices(cluster: Cluster, { config }: TtlContext) {
-  if (!config.tasks.idleKnative.enabled) return [];
+export async function watchServices(cluster: Cluster) {
+  if (!cluster.config.tasks.idleKnative.enabled) return [];
   const cache = await cluster.watch(KNATIVE_SERVICES, toService);
   return cache.isSynced ? cache.values() : [];
 }
@@ -207,7 +208,7 @@ export async function observeTtls(
       absence: describeAbsence(cache, 'The ConditionalTTL CRD'),
     };
 
-  const services = await watchServices(cluster, context);
+  const services = await watchServices(cluster);
   const ttls = cache
     .values()
     .filter(({ metadata }) =>

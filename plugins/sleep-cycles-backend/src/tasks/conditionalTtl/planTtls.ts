@@ -35,11 +35,19 @@ export function planTtls(
   const { absence, ttls } = snapshot;
   const memory: TtlMemory = { findings: {}, cleanups: {}, deletions: [] };
   if (!ttls) {
+    const before = context.memory ?? memory;
     return {
       actions: [],
       skips: absence ? [absence] : [],
       notice: absence?.message,
-      memory: { ...memory, cleanups: context.memory?.cleanups ?? {} },
+      // What is due stays listed, so that its owners can still keep it.
+      memory: {
+        ...memory,
+        cleanups: before.cleanups,
+        deletions: context.config.tasks.conditionalTtl.enabled
+          ? before.deletions
+          : [],
+      },
     };
   }
 
@@ -103,7 +111,7 @@ export function planTtls(
     if (isOutdated || error) skips.push(unread);
     if (!finding) continue;
 
-    const { ready, conditions, takes, dueAt = Infinity } = finding;
+    const { ready, conditions, takes, isCovered, dueAt = Infinity } = finding;
     const why = { reason: ready.reason, message: describeFinding(finding) };
     memory.findings[uid] = finding;
     memory.deletions.push(
@@ -111,7 +119,8 @@ export function planTtls(
         ...about,
         ...why,
         dueAt: isOutdated ? Math.max(expiryOf(ttl), keptUntil(ttl)) : dueAt,
-        dueAtUnlessKept: expiryOf(ttl),
+        dueAtUnlessKept: isCovered ? dueAt : expiryOf(ttl),
+        isCovered,
         conditions,
         evaluatedAt: finding.evaluatedAt,
         takes: takes.slice(0, NAMED),

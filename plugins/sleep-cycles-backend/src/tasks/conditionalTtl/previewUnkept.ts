@@ -11,6 +11,7 @@ import { KEEP_MARK } from '../cleanup/scope';
 import { assess } from './assess';
 import { ConditionalTtl, toCachedTtl } from './ConditionalTtl';
 import { describeFinding } from './describeFinding';
+import { watchServices } from './observeTtls';
 import { TargetResolver } from './TargetResolver';
 
 /** Reads a ConditionalTTL's targets and runs its conditions now, as if it had no keep mark. It writes nothing. */
@@ -30,7 +31,7 @@ export async function previewUnkept(
   const found = await assess(
     ttl,
     new TargetResolver(cluster.reader, namespace, cluster.config),
-    Keeps.byNamespace(others, [])(namespace),
+    Keeps.byNamespace(others, await watchServices(cluster))(namespace),
     now,
   );
   const { ready, dueAt, conditions } = found;

@@ -11,6 +11,7 @@ export interface Finding {
   basis: string;
   ready: ReadyCondition;
   dueAt?: number;
+  isCovered?: boolean;
   nextLookAt?: number;
   conditions: ConditionResult[];
   evaluatedAt?: string;

@@ -50,6 +50,9 @@ it.each([
     ).toBeVisible();
     await userEvent.click(screen.getByRole('button', { name: 'Stop keeping' }));
     expect(await screen.findByRole('dialog')).toHaveTextContent(text);
+    expect(screen.getByRole('dialog')).toHaveTextContent(
+      'idle Knative Service',
+    );
     expect(writes).toEqual([]);
   },
 );

@@ -63,6 +63,9 @@ export function StopKeepingDialog(props: StopKeepingDialogProps) {
       onClose={onClose}
     >
       <Text as="p">{describeEffect(props, t)}</Text>
+      {deletion.task === 'conditionalTtl' && (
+        <Text as="p">{t('deletions.unkept.covered')}</Text>
+      )}
       {deletion.dryRun && <Text as="p">{t('deletions.unkept.dryRun')}</Text>}
       {preview?.problem && (
         <Alert status="warning" icon description={preview.problem} />
