@@ -31,6 +31,8 @@ export interface Place extends Pick<
   namespace?: string;
   /** If not, it neither sleeps nor wakes. */
   isManaged: boolean;
+  /** A dependency that is still waking, although the place itself is awake. */
+  waitsFor?: string;
   urls: string[];
   workloads: WorkloadStatus[];
 }
@@ -110,6 +112,7 @@ function placesOn(
       namespace: one.namespace,
       ...stateOf(one),
       isManaged: one.isManaged,
+      waitsFor: one.waitsFor,
       urls: one.urls,
       workloads: workloads.filter(
         workload => workload.namespace === one.namespace,

@@ -36,6 +36,16 @@ function awaitedOf({ places }: Status): Place[] {
   return managed.length ? managed : places;
 }
 
+/** What has just been deployed reads as awake from the start, since it had no wake. */
+const isReady = ({ state, isManaged, waitsFor, workloads }: Place) =>
+  state === 'awake' &&
+  !waitsFor &&
+  (!isManaged ||
+    workloads.every(
+      ({ hasCount, ready, replicas, skip }) =>
+        !hasCount || ready >= replicas || skip?.reason === 'excluded',
+    ));
+
 /** With an override in force, what is going to wake reads as waking at once. So what still reads as asleep is held so. */
 export function describeFailure(status: Status): string | undefined {
   if (status.message) return status.message;
@@ -58,7 +68,8 @@ function describeProgress(place: Place): string {
   const { workloads, resources = [], state, reason } = place;
   const slow = [...resources, ...workloads].find(({ progress }) => progress);
   if (slow) return `${nameOf(place)}: ${slow.progress}`;
-  if (state !== 'waking' || workloads.length === 0)
+  if (place.waitsFor) return `${nameOf(place)}: ${place.waitsFor}`;
+  if (!['waking', 'awake'].includes(state) || workloads.length === 0)
     return `${nameOf(place)}: ${reason}`;
   const counted = workloads.filter(({ hasCount }) => hasCount);
   const wanted = sumBy(counted, ({ replicas, saved }) => saved ?? replicas);
@@ -83,9 +94,7 @@ export async function waitUntilAwake(
     try {
       status = await subject.status();
       const failure = describeFailure(status);
-      const pending = awaitedOf(status).filter(
-        ({ state }) => state !== 'awake',
-      );
+      const pending = awaitedOf(status).filter(place => !isReady(place));
       if (failure || pending.length === 0) return { status, failure };
       lines = pending.map(describeProgress);
     } catch (error) {

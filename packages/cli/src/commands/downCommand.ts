@@ -21,13 +21,16 @@ const HOLDS = ['override', 'dependency', 'awaits-dependency', 'problem'];
 
 const isUp = ({ state, cause, isManaged }: Place) =>
   isManaged &&
-  (state === 'awake' ||
-    state === 'waking' ||
+  (['awake', 'waking', 'failed'].includes(state) ||
     (cause.type === 'parts' && cause.awake > 0));
+
+const isUnread = ({ cause }: Place) =>
+  cause.type === 'exception' &&
+  ['unreachable', 'unsynced'].includes(cause.reason);
 
 /** Someone's wake or a dependant would win over a sleep, so asking for one would only leave it lying in wait. */
 function isHeld(
-  { cause, cluster, workloads }: Place,
+  { cause, cluster, namespace, workloads }: Place,
   { overrides }: Status,
 ): boolean {
   const reasons =
@@ -40,7 +43,7 @@ function isHeld(
     overrides.some(
       override =>
         override.state !== 'asleep' &&
-        !override.namespace &&
+        (override.namespace ?? namespace) === namespace &&
         (override.cluster ?? cluster) === cluster,
     ) ||
     (reasons.length > 0 &&
@@ -97,7 +100,17 @@ export const downCommand: Subcommand<DownOptions> = {
     try {
       const status = await takeDown(subject, before, options);
       printStatus(status, options, output);
-      const left = status.places.filter(isUp);
+      const { places } = status;
+      if (
+        !options.key &&
+        !options.for &&
+        places.length &&
+        places.every(isUnread)
+      )
+        throw new Error(
+          `${subject.name} cannot be read, so it may still be up. With --for, it sleeps once it can be read`,
+        );
+      const left = places.filter(isUp);
       if (left.length === 0 || options.key) return EXIT.ok;
       output.warn(
         `error: ${subject.name} stays up on ${left.map(nameOf).join(', ')}`,

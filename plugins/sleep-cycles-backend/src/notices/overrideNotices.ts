@@ -5,6 +5,7 @@ import {
   SleepCyclesConfig,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact, minBy, uniq } from 'lodash';
+import { isInForce } from '../engine/TaskState';
 import { startOf, Verdict } from '../intent/verdict';
 import { ClusterView } from '../views/ClusterView';
 import { FLEET_LINK, linkTo, Notice, titleOf } from './Notice';
@@ -34,7 +35,7 @@ function sequelOf(verdict: Verdict, end: number, timezone: string) {
 /** What follows an override on one cluster, if it covers anything there. */
 function describeSequel(
   { id, until }: Override,
-  { cluster, context }: ClusterView,
+  { cluster, suspension }: ClusterView,
   verdicts: Verdict[],
   timezone: string,
 ): string | undefined {
@@ -43,7 +44,7 @@ function describeSequel(
     .map(verdict => sequelOf(verdict, Date.parse(until), timezone));
   const first = minBy(sequels, 'at');
   if (!first) return undefined;
-  if (context.suspension)
+  if (suspension && isInForce(suspension, Date.parse(until)))
     return `On ${cluster.name}, it stays as it is while the sleep task is suspended.`;
   const isWhole = sequels.every(({ text }) => text === first.text);
   return `On ${cluster.name}, ${isWhole ? 'it' : 'part of it'} ${first.text}.`;

@@ -94,6 +94,33 @@ describe('a booking', () => {
     );
   });
 
+  it('of a freeze is not shown as the time of a sleep or a wake', async () => {
+    const all = await addEnvironment('qa', ['api']);
+    const backend = await start({ entities: [component('api', OFFICE_HOURS)] });
+    const freeze = time =>
+      book(backend, {
+        state: 'suspended',
+        from: `2035-01-08T${time}:00Z`,
+        for: '2h',
+      });
+    const expectNext = (state, at) =>
+      backend.tickUntil(async () =>
+        expect((await backend.tab('api')).next).toEqual({
+          state,
+          at: new Date(at).toISOString(),
+        }),
+      );
+    await freeze('15:00');
+    await expectNext('asleep', '2035-01-08T18:00:00Z');
+    await freeze('17:00');
+    await expectNext('asleep', '2035-01-08T19:00:00Z');
+
+    await freeze('23:00');
+    backend.travel(MONDAY_NIGHT);
+    await expectCounts(backend, all, [0]);
+    await expectNext('awake', TUESDAY_MORNING);
+  });
+
   it("replaces only the caller's overrides that it overlaps", async () => {
     const backend = await start({ entities: API_AND_DB });
     await book(backend);

@@ -2,7 +2,13 @@ import { once } from 'node:events';
 import { BROKEN_IMAGE, eventually } from 'sleep-cycles-sandbox';
 import { runCli } from '../__testUtils__/cli';
 import { component, entity } from '../__testUtils__/entities';
-import { ADMIN, OFFICE_HOURS, OWNER } from '../__testUtils__/TestBackend';
+import {
+  ADMIN,
+  MONDAY_NIGHT,
+  OFFICE_HOURS,
+  OWNER,
+  TUESDAY_MORNING,
+} from '../__testUtils__/TestBackend';
 import { API_AND_DB, useEnvironments } from '../__testUtils__/useEnvironments';
 
 const { world, named, addEnvironment, start, expectCounts } = useEnvironments();
@@ -162,6 +168,69 @@ describe('the CLI for developers', () => {
       out: '',
       err: expect.stringContaining('by an override from user owner'),
     });
+  });
+
+  it('waits for what a deploy has brought up: its dependency, and its own pods', async () => {
+    const { all, backend, namespace } = await twoPreviews();
+    const [api, db] = all.slice(2);
+    const up = (timeout = '0') =>
+      cli(backend, [
+        'up',
+        'api',
+        '-n',
+        namespace,
+        '--wait',
+        '--timeout',
+        timeout,
+      ]);
+    await db.setImage(BROKEN_IMAGE);
+    await api.deploy('replace');
+    await api.settled();
+    await backend.skips(api, 'grace');
+    expect(await up()).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('component db, which is waking'),
+    });
+    await db.setImage('app:2');
+    expect(await up('30s')).toMatchObject({ code: 0 });
+
+    await api.patch({
+      spec: { strategy: { type: 'Recreate', rollingUpdate: null } },
+    });
+    await api.setImage(BROKEN_IMAGE);
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('api')).workloads).toContainEqual(
+        expect.objectContaining({ namespace, ready: 0 }),
+      ),
+    );
+    expect(await up()).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('0 of 1 pods are ready'),
+    });
+  });
+
+  it('takes down what has failed to wake, and claims nothing of what it cannot read', async () => {
+    const [api] = await addEnvironment('qa', ['api']);
+    const lab = { name: 'lab', auth: { type: 'kubeconfig', path: '/missing' } };
+    const backend = await start({
+      entities: [component('api', OFFICE_HOURS)],
+      config: { clusters: [{}, lab] },
+      at: MONDAY_NIGHT,
+    });
+    await expectCounts(backend, [api], [0]);
+    await api.setImage(BROKEN_IMAGE);
+    backend.travel(TUESDAY_MORNING);
+    await expectCounts(backend, [api], [1]);
+    backend.travel('15m');
+    expect((await backend.tab('api')).state).toBe('failed');
+    const down = (...args) =>
+      cli(backend, ['down', 'api', ...args], { as: OWNER });
+    expect(await down('--cluster', 'lab')).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('may still be up'),
+    });
+    expect(await down()).toMatchObject({ code: 0 });
+    await expectCounts(backend, [api], [0]);
   });
 
   it('gives up at the timeout, and names the part of a System that it waited for', async () => {

@@ -1,6 +1,7 @@
 import {
   ClusterStatus,
   HistoryEntry,
+  Suspension,
   TaskStatus,
 } from 'backstage-plugin-sleep-cycles-common';
 import {
@@ -14,7 +15,9 @@ import { Stores } from '../database/openStores';
 import { describeRun, Run, TaskKey } from '../database/RunStore';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { TaskLoop } from '../engine/TaskLoop';
+import { PassStatus, resumedAt } from '../engine/TaskState';
 import { SleepMemory } from '../tasks/sleep/types';
+import { PlanContext } from '../tasks/types';
 import { describeUse, troubleWithUse } from '../views/troubleWithUse';
 
 const REVIEW_WAIT = 2 * SECOND;
@@ -35,34 +38,53 @@ async function failuresOf(
   return ofRun.length ? ofRun : items.slice(0, 1);
 }
 
+/** One that falls into a booked suspension comes after it, if that has an end. */
+async function nextRunOf(
+  loop: TaskLoop,
+  context: PlanContext,
+  booked?: Suspension,
+): Promise<number> {
+  const due = (await loop.nextRun(context)) ?? Infinity;
+  const resumed = resumedAt(due, booked);
+  if (resumed === due || resumed === Infinity) return resumed;
+  const later = await loop.nextRun({ ...context, now: resumed - 1 });
+  return Math.max(resumed, later ?? 0);
+}
+
 async function describeTask(
   loop: TaskLoop,
   stores: Stores,
 ): Promise<TaskStatus> {
   const { planner, state, task } = loop;
   const { enabled, dryRun, timezone } = state.settings;
-  const [{ context }, { problem, notice }, lastRun] = await Promise.all([
+  const [{ context }, status, bookedSuspension, lastRun] = await Promise.all([
     planner.load(),
     state.status(),
+    state.bookedSuspension(),
     stores.runs.last(state.key),
   ]);
   const { suspension } = context;
+  // A suspended task makes a pass only to lift cordons, so what its last one found may no longer be so.
+  const isCurrent = !suspension || (await state.hasPendingUncordon());
+  const { problem, notice }: PassStatus = isCurrent ? status : {};
   const nextRun =
-    enabled && !suspension ? await loop.nextRun(context) : undefined;
+    enabled && !suspension
+      ? await nextRunOf(loop, context, bookedSuspension)
+      : Infinity;
   return {
     name: task.name,
     enabled,
     dryRun,
     timezone,
     suspension,
-    bookedSuspension: await state.bookedSuspension(),
+    bookedSuspension,
     problem: enabled ? problem : undefined,
     notice,
     lastRun: lastRun && describeRun(lastRun),
     failures: lastRun?.failed
       ? await failuresOf(state.key, lastRun, stores)
       : undefined,
-    nextRun: Number.isFinite(nextRun) ? toTimestamp(nextRun!) : undefined,
+    nextRun: Number.isFinite(nextRun) ? toTimestamp(nextRun) : undefined,
   };
 }
 

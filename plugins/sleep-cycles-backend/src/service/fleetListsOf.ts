@@ -42,11 +42,8 @@ export async function fleetListsOf(
   const unused = [];
   for (const view of shown) {
     const engine = engines[views.indexOf(view)];
-    const suspension =
-      view.context.suspension ??
-      (await engine.loops.sleep.state.bookedSuspension());
-    const changes = changeRowCollector(view, suspension);
-    const sleepers = sleeperRowCollector(view.context, suspension);
+    const changes = changeRowCollector(view);
+    const sleepers = sleeperRowCollector(view);
     await view.map(decided => {
       changes.add(decided);
       sleepers.add(decided);

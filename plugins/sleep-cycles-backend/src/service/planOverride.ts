@@ -10,6 +10,7 @@ import { groupBy, uniq } from 'lodash';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { startOf } from '../intent/verdict';
 import { mapYielding } from '../mapYielding';
+import { suspensionOf } from '../tasks/sleep/decide';
 import { Decided, Decider } from '../tasks/sleep/Decider';
 import { observeSleepers } from '../tasks/sleep/observeSleepers';
 import { isDown, SleepContext, SleepMemory } from '../tasks/sleep/types';
@@ -60,6 +61,9 @@ function outcomeOf(
   { state: wanted, from }: Override,
   context: SleepContext,
 ): Outcome {
+  // Whether it is up by then depends on when the suspension began.
+  if (from && context.suspension && wanted !== 'suspended')
+    return exception('unknown', suspensionOf(decided.intent, context)!);
   const { state, cause, next } = decided.intent.verdict;
   if (state !== wanted)
     return { state, cause, until: next && toTimestamp(next.at) };

@@ -1,3 +1,4 @@
+import { Suspension } from 'backstage-plugin-sleep-cycles-common';
 import { Cluster } from '../clusters/Cluster';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { ScopeLayout } from '../intent/ScopeLayout';
@@ -14,16 +15,26 @@ export class ClusterView {
   readonly decider: Decider;
 
   static async of({ cluster, loops }: ClusterEngine): Promise<ClusterView> {
-    const { context } = await loops.sleep.planner.load<SleepMemory>();
+    const [{ context }, booked] = await Promise.all([
+      loops.sleep.planner.load<SleepMemory>(),
+      loops.sleep.state.bookedSuspension(),
+    ]);
     const snapshot = observeSleepers(cluster, context.memory);
     await ScopeLayout.prepare(snapshot, context);
-    return new ClusterView(cluster, context, snapshot);
+    return new ClusterView(
+      cluster,
+      context,
+      snapshot,
+      context.suspension ?? booked,
+    );
   }
 
   private constructor(
     readonly cluster: Cluster,
     readonly context: SleepContext,
     readonly snapshot: ClusterSnapshot,
+    /** Of the sleep task, in force or booked. */
+    readonly suspension?: Suspension,
   ) {
     this.decider = new Decider(snapshot, context);
   }

@@ -1,8 +1,4 @@
-import {
-  FleetRow,
-  Reason,
-  Suspension,
-} from 'backstage-plugin-sleep-cycles-common';
+import { FleetRow, Reason } from 'backstage-plugin-sleep-cycles-common';
 import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { memoize, upperFirst } from 'lodash';
 import { resumedAt } from '../engine/TaskState';
@@ -93,7 +89,6 @@ const sharedParts = () => ({
 function changesOf(
   decided: Decided,
   view: ClusterView,
-  suspension: Suspension | undefined,
   { changeOf, share }: ReturnType<typeof sharedParts>,
 ): FleetRow[] {
   const { sleeper, intent, decision } = decided;
@@ -114,7 +109,7 @@ function changesOf(
     const due = isAsleep
       ? stage.at - expectedStartOf(sleeper, view.context)
       : sleepTimeOf(decided, stage, view);
-    const at = resumedAt(due ?? Infinity, suspension);
+    const at = resumedAt(due ?? Infinity, view.suspension);
     if (at >= (stages[index + 1]?.at ?? now + DAY + 1)) continue;
     isAsleep = !isAsleep;
     if (at <= now) continue;
@@ -133,13 +128,10 @@ function changesOf(
 }
 
 /** Collects what is going to sleep and wake on a cluster in the next 24 hours, if nothing else changes. */
-export function changeRowCollector(
-  view: ClusterView,
-  suspension: Suspension | undefined,
-): RowCollector<FleetRow> {
+export function changeRowCollector(view: ClusterView): RowCollector<FleetRow> {
   const shared = sharedParts();
   return new RowCollector(
-    decided => changesOf(decided, view, suspension, shared),
+    decided => changesOf(decided, view, shared),
     ({ entityRef, namespace, change }) =>
       `${entityRef} ${namespace} ${change!.type} ${change!.at}`,
   );

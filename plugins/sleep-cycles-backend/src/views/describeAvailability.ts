@@ -20,7 +20,6 @@ import { describeCause, Verdict } from '../intent/verdict';
 import { mapYielding } from '../mapYielding';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
-import { describeDownDependency } from './describeDownDependency';
 import { describeHours } from './describeHours';
 import { conditionOf, listSleepers } from './describeSleeper';
 import {
@@ -31,6 +30,10 @@ import {
   Row,
   summarize,
 } from './summarize';
+import {
+  describeDownDependency,
+  describeWakingDependency,
+} from './unreadyDependencies';
 import { urlsOf } from './urlsOf';
 
 /** An entity's sleepers in one namespace, or those that have none. */
@@ -152,11 +155,16 @@ function describeEnvironment(
 ): EnvironmentAvailability {
   const { cluster, context, decider, snapshot } = view;
   const found = snapshot.namespace(namespace);
+  const summary = summarize(rows, verdict, view);
   return {
     namespace,
     name: environmentOf(found, context.config)?.name,
     isManaged: !reasonNotManaged(namespace, found, context.config),
-    ...describeSummary(summarize(rows, verdict, view), verdict),
+    ...describeSummary(summary, verdict),
+    waitsFor:
+      summary.state === 'awake'
+        ? describeWakingDependency(entity.ref, namespace, view)
+        : undefined,
     ...describeHours(
       verdict.own,
       decider.intents.needsOf([entity], { namespace }),

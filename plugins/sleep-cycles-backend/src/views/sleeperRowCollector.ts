@@ -3,16 +3,16 @@ import {
   FleetList,
   FleetRow,
   Reason,
-  Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { capitalize } from 'lodash';
-import { isInForce } from '../engine/TaskState';
 import { describeCause, Verdict } from '../intent/verdict';
 import { SleeperIntent } from '../intent/types';
 import { Decided } from '../tasks/sleep/Decider';
 import { SleepContext } from '../tasks/sleep/types';
+import { ClusterView } from './ClusterView';
 import { conditionOf } from './describeSleeper';
+import { nextChangeOf } from './nextChangeOf';
 import { RowCollector } from './RowCollector';
 
 export type ListedRow = FleetRow & { list: FleetList };
@@ -60,29 +60,22 @@ function obstacleOf(
 function describeSleep(
   intent: SleeperIntent,
   skip: Explanation | undefined,
-  context: SleepContext,
-  suspension?: Suspension,
+  view: ClusterView,
 ): { message: string; until?: string } {
-  const { state, next } = intent.verdict;
-  const isForeign = skip?.reason === 'other-instance';
-  const isHeld = isForeign || context.suspension || state === 'awake';
-  const isWoken =
-    state === 'asleep' &&
-    next &&
-    !isForeign &&
-    !(suspension && isInForce(suspension, next.at));
+  if (skip?.reason === 'other-instance') return { message: skip.message };
+  const { verdict } = intent;
+  const isHeld = view.context.suspension || verdict.state === 'awake';
+  const next =
+    verdict.state === 'asleep' ? nextChangeOf(verdict, view) : undefined;
   return {
     message: skip && isHeld ? skip.message : describeVerdict(intent),
-    until: isWoken ? toTimestamp(next.at) : undefined,
+    until: next && toTimestamp(next.at),
   };
 }
 
 /** The fleet's lists that one sleeper is in. */
-function sleeperRowsOf(
-  decided: Decided,
-  context: SleepContext,
-  suspension?: Suspension,
-): ListedRow[] {
+function sleeperRowsOf(decided: Decided, view: ClusterView): ListedRow[] {
+  const { context } = view;
   const { sleeper, intent, decision } = decided;
   const {
     verdict,
@@ -120,7 +113,7 @@ function sleeperRowsOf(
     skip?.reason !== 'parked' &&
     skip?.reason !== 'controller-owned'
   ) {
-    const { message, until } = describeSleep(intent, skip, context, suspension);
+    const { message, until } = describeSleep(intent, skip, view);
     add('asleep', message, { until });
   }
   // Where the whole source is in doubt, one row says so for all.
@@ -142,12 +135,9 @@ function sleeperRowsOf(
 }
 
 /** Collects the sleepers' entries in the fleet's lists. All that an entity has asleep in a namespace is one row. */
-export function sleeperRowCollector(
-  context: SleepContext,
-  suspension?: Suspension,
-) {
+export function sleeperRowCollector(view: ClusterView) {
   return new RowCollector(
-    decided => sleeperRowsOf(decided, context, suspension),
+    decided => sleeperRowsOf(decided, view),
     row =>
       row.list === 'asleep' && row.entityRef
         ? `${row.namespace} ${row.entityRef}`

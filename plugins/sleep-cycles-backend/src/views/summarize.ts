@@ -15,6 +15,7 @@ import { describeCause, Verdict } from '../intent/verdict';
 import { ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
 import { Condition, conditionOf } from './describeSleeper';
+import { nextChangeOf } from './nextChangeOf';
 
 export interface Row {
   sleeper: ManagedSleeper;
@@ -103,7 +104,7 @@ export function summarize(
       context.suspension)
   )
     return exception(state, skip);
-  return { state, cause: verdict.cause, next: verdict.next };
+  return { state, cause: verdict.cause, next: nextChangeOf(verdict, view) };
 }
 
 /** Things with verdicts of their own. Together they are awake only once each is, so that a pipeline can wait on them. */

@@ -7,6 +7,7 @@ import { sumBy, uniq, uniqBy } from 'lodash';
 import { WorkloadSleeper } from '../tasks/sleep/kubernetes/WorkloadSleeper';
 import { ClusterView } from '../views/ClusterView';
 import { rowOf, isFollowing, Row } from '../views/summarize';
+import { unreadyDependenciesOf } from '../views/unreadyDependencies';
 import { UseScope, useScopesOf, workloadsOf } from '../views/workloadsOf';
 
 /** The workloads behind a URL, at one instant. */
@@ -21,31 +22,41 @@ export interface Visited {
   wantedPods: number;
 }
 
+/** A visit ranks below an override, and starts nothing that someone else took down. */
+const mayWake = ({ sleeper, condition, intent: { verdict } }: Row) =>
+  (sleeper.marks !== undefined || sleeper.isUp) &&
+  condition.skip?.reason !== 'other-instance' &&
+  verdict.state === 'asleep' &&
+  verdict.cause.type !== 'override';
+
+const isWaking = ({ condition }: Row) => condition.state === 'waking';
+
+/** @param needed - What they depend on, and is not ready. */
 function stateOf(
   rows: Row[],
+  needed: Row[],
   { cluster, context }: ClusterView,
 ): Visited['state'] {
   if (cluster.outage) return 'unknown';
   const following = rows.filter(isFollowing);
   const has = (test: (row: Row) => boolean) => following.some(test);
-  if (following.length && !has(({ condition }) => condition.state !== 'awake'))
-    return 'awake';
+  if (
+    following.length &&
+    !has(({ condition }) => condition.state !== 'awake')
+  ) {
+    // A deploy in sleep hours brings a service up without its dependencies.
+    if (!context.suspension && has(mayWake) && needed.some(mayWake))
+      return 'asleep';
+    return needed.some(isWaking) ? 'waking' : 'awake';
+  }
   if (has(({ condition }) => condition.state === 'failed')) return 'failed';
-  if (has(({ condition }) => condition.state === 'waking')) return 'waking';
+  if (has(isWaking)) return 'waking';
   if (
     context.suspension ||
     has(({ intent }) => intent.verdict.state === 'suspended')
   )
     return 'suspended';
-  // A visit ranks below an override, and starts nothing that someone else took down.
-  const canWake = has(
-    ({ sleeper, condition, intent: { verdict } }) =>
-      (sleeper.marks !== undefined || sleeper.isUp) &&
-      condition.skip?.reason !== 'other-instance' &&
-      verdict.state === 'asleep' &&
-      verdict.cause.type !== 'override',
-  );
-  if (canWake) return 'asleep';
+  if (has(mayWake)) return 'asleep';
   return has(({ condition }) => condition.skip?.reason === 'catalog-settling')
     ? 'unknown'
     : 'held';
@@ -61,17 +72,22 @@ export function observeVisited(
   );
   if (sleepers.length === 0) return undefined;
   const rows = sleepers.map(sleeper => rowOf(sleeper, view));
+  const needed = rows.flatMap(({ intent, sleeper }) =>
+    unreadyDependenciesOf(intent.entityRefs, sleeper.namespace, view),
+  );
   return {
-    state: stateOf(rows, view),
+    state: stateOf(rows, needed, view),
     scopes: uniqBy(
       sleepers.flatMap(sleeper => useScopesOf(sleeper, view)),
       'key',
     ),
-    awaitsDependency: rows.some(
-      ({ condition }) => condition.skip?.reason === 'awaits-dependency',
-    ),
-    slowStart: rows.find(({ condition }) => condition.progress)?.condition
-      .progress,
+    awaitsDependency:
+      needed.some(isWaking) ||
+      rows.some(
+        ({ condition }) => condition.skip?.reason === 'awaits-dependency',
+      ),
+    slowStart: [...rows, ...needed].find(({ condition }) => condition.progress)
+      ?.condition.progress,
     readyPods: sumBy(sleepers, ({ subject }) => subject.readyPods),
     wantedPods: sumBy(sleepers, ({ workload }) => awakePodsOf(workload)),
   };

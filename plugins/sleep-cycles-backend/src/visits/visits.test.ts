@@ -168,6 +168,25 @@ describe('a visit', () => {
     );
   });
 
+  it('wakes the dependency of a service that a deploy has brought up alone', async () => {
+    const { api, db, url, backend } = await sleepingPreview();
+    await db.setImage(BROKEN_IMAGE);
+    await api.deploy('replace');
+    await api.settled();
+    await backend.skips(api, 'grace');
+    await wakeByVisit(backend, url);
+    await expectCounts(backend, [api, db], [1, 1]);
+    backend.travel('1m');
+    await backend.tick();
+    await expectVisitState(backend, url, 'waking');
+
+    await db.setImage('app:2');
+    await db.settled();
+    await backend.stepUntil('1s', async () =>
+      expect((await visit(backend, url)).state).toBe('broken'),
+    );
+  });
+
   it('is told nothing from an old view while the database is away', async () => {
     const { url, backend } = await sleepingPreview({ name: 'pr-2' });
     await backend.database.schema.renameTable('documents', 'away');

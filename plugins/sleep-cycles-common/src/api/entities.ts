@@ -108,6 +108,8 @@ export const environmentAvailabilitySchema = object({
   /** If not, configuration lets nothing in it sleep. */
   isManaged: z.boolean(),
   ...availability.shape,
+  /** Set if it is awake while something that it depends on is still waking. */
+  waitsFor: text.optional(),
   /** Where its Ingresses serve it. */
   urls: z.array(text),
 });

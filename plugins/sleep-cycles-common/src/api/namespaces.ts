@@ -13,6 +13,7 @@ export const namespaceStatusSchema = object({
   cluster: text,
   ...environmentAvailabilitySchema.omit({
     isManaged: true,
+    waitsFor: true,
     windows: true,
     neededWindows: true,
     holidays: true,

@@ -12,6 +12,7 @@ import { describeSettling, describeSuspension } from '../explanations';
 import { isOurs } from './ownSleepers';
 import {
   Decision,
+  isDown,
   ManagedSleeper,
   Need,
   Note,
@@ -97,7 +98,9 @@ function keptNoteOf(
 ): Note | undefined {
   const { waitingSince, triedSince, ...note } = memory?.get(id) ?? {};
   const { wokenAt, isReported, failedStart, ...afterWake } = note;
-  const kept = isSynced && isReady && state === 'awake' ? afterWake : note;
+  const hasFinished = isReady && state === 'awake';
+  const hasNotBegun = isDown({ state }) && !note.startedAt && !failedStart;
+  const kept = isSynced && (hasFinished || hasNotBegun) ? afterWake : note;
   return isEmpty(kept) ? undefined : kept;
 }
 

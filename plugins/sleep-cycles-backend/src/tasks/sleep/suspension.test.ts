@@ -3,6 +3,7 @@ import { component, entity } from '../../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
   OFFICE_HOURS,
+  OWNER,
   TUESDAY_MORNING,
 } from '../../__testUtils__/TestBackend';
 import {
@@ -27,6 +28,13 @@ const expectTab = (backend, name, expected) =>
   backend.tickUntil(async () =>
     expect(await backend.tab(name)).toMatchObject(expected),
   );
+
+function through({ url }) {
+  const { caFile } = world.sandbox.plane;
+  return {
+    cluster: { auth: { type: 'token', token: world.token, url, caFile } },
+  };
+}
 
 async function startAsleep(workload, more) {
   const backend = await world.startBackend({
@@ -128,10 +136,8 @@ describe('a wake that is under way', () => {
         ? exchange.refuse(503)
         : exchange.relay(await exchange.ask());
     });
-    const { caFile } = world.sandbox.plane;
-    const auth = { type: 'token', token: world.token, url: proxy.url, caFile };
     try {
-      const backend = await startAsleep(web, { cluster: { auth } });
+      const backend = await startAsleep(web, through(proxy));
       await wakeUnready(backend, web);
       isAway = true;
       responses.forEach(response => response.destroy());
@@ -146,6 +152,33 @@ describe('a wake that is under way', () => {
       await backend.tickUntil(async () =>
         expect(await backend.failures()).toHaveLength(1),
       );
+    } finally {
+      proxy.stop();
+    }
+  });
+
+  it('is not timed from before the suspension, if it was refused then', async () => {
+    const web = await add('web');
+    let isRefused = false;
+    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+      exchange.method === 'PATCH' && isRefused
+        ? exchange.refuse(403)
+        : exchange.relay(await exchange.ask()),
+    );
+    try {
+      const backend = await startAsleep(web, through(proxy));
+      isRefused = true;
+      backend.travel(TUESDAY_MORNING);
+      await expectTab(backend, 'web', { state: 'failed' });
+      await suspendTask(backend);
+      await backend.tick();
+      backend.travel('1h');
+      await web.setImage(BROKEN_IMAGE);
+      await web.scale(2);
+      await expectTab(backend, 'web', {
+        state: 'awake',
+        workloads: [{ replicas: 2 }],
+      });
     } finally {
       proxy.stop();
     }
@@ -189,8 +222,76 @@ it("the fleet's list promises no wake that a suspended task will not make", asyn
   await suspendTask(backend, { for: '1h' });
   await expectRow('task is suspended', TUESDAY_MORNING);
   backend.travel('1h');
-  await suspendTask(backend, { for: '1d', from: '2035-01-09T07:00:00Z' });
+  await suspendTask(backend, { from: '2035-01-09T07:00:00Z' });
   await expectRow('Asleep by the schedule', undefined);
   backend.travel(TUESDAY_MORNING);
   await expectRow('task is suspended', undefined);
+});
+
+describe('a booked suspension of the task', () => {
+  const FROM = '2035-01-09T07:00:00.000Z';
+
+  it.each([
+    ['ends before the wake', '30m', '2035-01-09T08:00:00.000Z'],
+    ['ends in awake hours', '3h', '2035-01-09T10:00:00.000Z'],
+    ['outlasts the awake hours', '13h', '2035-01-10T08:00:00.000Z'],
+    ['has no end', undefined, undefined],
+  ])('that %s shows in the time of the wake', async (_, length, at) => {
+    const backend = await startAsleep(await add('web'));
+    await suspendTask(backend, { from: FROM, for: length });
+    await expectTab(backend, 'web', { state: 'asleep' });
+    expect((await backend.tab('web')).next?.at).toBe(at);
+    expect((await backend.get('/fleet?list=asleep')).rows[0].until).toBe(at);
+  });
+
+  it('is told to someone who books a wake in it, or whose override ends in it', async () => {
+    const backend = await startAsleep(await add('web'));
+    await suspendTask(backend, { from: FROM, for: '3h' });
+    expect((await backend.task('sleep')).nextRun).toBe(
+      '2035-01-09T10:00:00.000Z',
+    );
+    const outcomesAt = async from => {
+      const { body } = await backend.request(
+        'POST',
+        '/entities/component/default/web/overrides/preview',
+        { body: { state: 'awake', from, for: '1h' }, as: OWNER },
+      );
+      return body.outcomes;
+    };
+    expect(await outcomesAt('2035-01-09T05:00:00Z')).toMatchObject([
+      { state: 'awake' },
+    ]);
+    expect(await outcomesAt('2035-01-09T07:30:00Z')).toMatchObject([
+      { state: 'unknown', cause: { reason: 'suspended' } },
+    ]);
+
+    await backend.override('web', {
+      state: 'awake',
+      until: '2035-01-09T07:05:00Z',
+    });
+    backend.travel('2035-01-09T06:55:00Z');
+    await backend.runJob('report');
+    expect(backend.notices).toContainEqual(
+      expect.objectContaining({
+        description: expect.stringContaining(
+          'while the sleep task is suspended',
+        ),
+      }),
+    );
+  });
+});
+
+it('a suspended task shows no problem that it can no longer check', async () => {
+  const backend = await world.startBackend({
+    cluster: {
+      auth: { type: 'kubeconfig', path: `${world.sandbox.folder}/missing` },
+    },
+    connects: false,
+  });
+  await backend.tickUntil(async () =>
+    expect((await backend.task('sleep')).problem).toBeDefined(),
+  );
+  await suspendTask(backend);
+  expect((await backend.task('sleep')).problem).toBeUndefined();
+  expect((await backend.get('/clusters/dev')).reachable).toBe(false);
 });

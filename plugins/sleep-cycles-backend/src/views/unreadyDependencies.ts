@@ -1,0 +1,62 @@
+import { describeEntity } from 'backstage-plugin-sleep-cycles-common';
+import { isDown } from '../tasks/sleep/types';
+import { ClusterView } from './ClusterView';
+import { rowOf } from './summarize';
+
+/** What some entities need in a namespace, and is not ready: their own cloud resources, and their dependencies on this cluster. */
+export function unreadyDependenciesOf(
+  entityRefs: string[],
+  namespace: string | undefined,
+  view: ClusterView,
+) {
+  const { intents } = view.decider;
+  return [
+    ...entityRefs.map(ref => intents.index.scope(ref)),
+    ...intents.related('dependencies', entityRefs, { namespace }).scopes,
+  ]
+    .filter(({ cluster }) => cluster === view.cluster.name)
+    .flatMap(scope =>
+      scope.sleepers
+        .filter(sleeper => !sleeper.isReady || isDown(sleeper))
+        .map(sleeper => ({ ...rowOf(sleeper, view), scope })),
+    );
+}
+
+/** For an entity that is due awake in a namespace: the first dependency on its cluster that stays down, and why. */
+export function describeDownDependency(
+  entityRef: string,
+  namespace: string | undefined,
+  view: ClusterView,
+): string | undefined {
+  for (const row of unreadyDependenciesOf([entityRef], namespace, view)) {
+    const { sleeper, scope } = row;
+    const { state, skip } = row.condition;
+    // Its own are listed on its tab.
+    if (!skip || scope.entityRef === entityRef) continue;
+    const start = `It depends on ${describeEntity(scope.entityRef)}, which`;
+    if (state === 'failed') return `${start} has failed. ${skip.message}`;
+    if (state === 'asleep' && sleeper.marks)
+      return `${start} stays asleep. ${skip.message}`;
+    if (skip.reason === 'parked' && scope.sleepers.every(isDown))
+      return `${start} is down. ${skip.message}`;
+  }
+  return undefined;
+}
+
+/** An entity that was running already has no wake of its own to wait with. */
+export function describeWakingDependency(
+  entityRef: string,
+  namespace: string,
+  view: ClusterView,
+): string | undefined {
+  const waking = unreadyDependenciesOf([entityRef], namespace, view).find(
+    ({ condition }) => condition.state === 'waking',
+  );
+  if (!waking) return undefined;
+  const { condition, scope, sleeper } = waking;
+  const name =
+    scope.entityRef === entityRef
+      ? sleeper.name
+      : describeEntity(scope.entityRef);
+  return condition.progress ?? `It depends on ${name}, which is waking.`;
+}
