@@ -174,6 +174,8 @@ describe('a visit', () => {
     await api.deploy('replace');
     await api.settled();
     await backend.skips(api, 'grace');
+    // Visits are answered from a view that may be from before the deploy.
+    await backend.restart();
     await wakeByVisit(backend, url);
     await expectCounts(backend, [api, db], [1, 1]);
     backend.travel('1m');
