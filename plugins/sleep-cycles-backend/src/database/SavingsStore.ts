@@ -116,11 +116,10 @@ export class SavingsStore {
 
   /** Each entity that has figures, once with each owner that it had. */
   async entities(
-    filter: SavingsFilter,
+    filter: Omit<SavingsFilter, 'entityRefs'>,
   ): Promise<Array<Pick<SavingKey, 'entityRef' | 'owner'>>> {
-    return this.#read(await this.#partsOf(filter, ['owner']), query =>
-      query.distinct('entity_ref as entityRef', 'owner'),
-    );
+    // The primary key holds both columns, so one query is quicker than parts.
+    return this.#matching(filter).distinct('entity_ref as entityRef', 'owner');
   }
 
   /** For a fleet's month in one query, PostgreSQL would scan the whole table, and SQLite would hold up the event loop. */
