@@ -1,7 +1,7 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
 import { mergeSnapshot } from 'backstage-plugin-sleep-cycles-node/internal';
 import knex from 'knex';
-import { groupBy, map, mapValues, range, sortBy, sumBy, uniqBy } from 'lodash';
+import { groupBy, mapValues, range, sortBy, sumBy, uniqBy } from 'lodash';
 import { Postgres } from 'sleep-cycles-sandbox';
 import { newDatabase } from '../__testUtils__/TestBackend';
 import { CATALOG_ENTRIES } from '../policy/catalogEntries';
@@ -523,9 +523,9 @@ describe.each([
       expect(sums(totals, by[0])).toEqual(sums(within, by[0]));
       expect(totals).toHaveLength(uniqBy(within, by[0]).length);
     }
-    expect(map(await savings.entities(period), 'owner').sort()).toEqual(
-      Object.keys(sums(within, 'owner')).sort(),
-    );
+    expect(
+      (await savings.entities(period)).map(({ owner }) => owner).sort(),
+    ).toEqual(Object.keys(sums(within, 'owner')).sort());
     expect(await savings.entities({ ...period, cluster: 'other' })).toEqual([]);
   });
 

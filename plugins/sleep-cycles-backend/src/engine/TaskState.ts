@@ -52,14 +52,14 @@ export class TaskState {
 
   constructor(
     config: ClusterConfig,
-    { name: task, memoryEntries = PROPERTIES }: Task,
+    { name: task, hasMapMemory }: Task,
     private readonly stores: Stores,
     private readonly clock: Clock,
   ) {
     this.key = { cluster: config.name, task };
     this.settings = config.tasks[task];
     this.#memoryKey = memoryKeyOf(config.name, task);
-    this.#memoryEntries = memoryEntries;
+    this.#memoryEntries = hasMapMemory ? MAP_ENTRIES : PROPERTIES;
     this.#statusKey = `status/${config.name}/${task}`;
     this.#uncordonKey = `uncordon/${config.name}/${task}`;
   }

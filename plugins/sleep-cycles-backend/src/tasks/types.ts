@@ -15,7 +15,6 @@ import {
   TaskName,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Cluster } from '../clusters/Cluster';
-import { Entries } from '../database/entryChanges';
 import { Peer } from '../intent/types';
 import { Use } from '../intent/use';
 import { ClusterWriter } from './ClusterWriter';
@@ -75,7 +74,7 @@ export interface Plan<A extends Action = Action, Memory = unknown> {
   notice?: string;
   /** What the next plan should know. It is stored before any action starts. */
   memory: Memory;
-  /** Only for a task whose memory is held as `MAP_ENTRIES`: the entries that are to change. One with no value is removed. */
+  /** Only for a task whose memory is a map: the entries that are to change. One with no value is removed. */
   memoryChanges?: Record<string, { value?: unknown }>;
   /** When the plan would next differ if nothing but time changed. */
   changesAt?: number;
@@ -121,8 +120,8 @@ export interface Task<
   name: TaskName;
   /** Whether its plan asks what should be awake, which may depend on other clusters. */
   followsDependencies?: boolean;
-  /** How its memory is held and stored, if not as a plain object. */
-  memoryEntries?: Entries<unknown>;
+  /** Whether its memory is a `PersistentMap`, and not a plain object. */
+  hasMapMemory?: boolean;
   /** A task with no cadence makes a pass at every tick, and must check for itself that its data is current. */
   cadence?(context: PlanContext<Memory>): { cron?: Cron; interval?: number };
   /** A task that cordons nodes gets a pass before each wake, to lift its cordons. */

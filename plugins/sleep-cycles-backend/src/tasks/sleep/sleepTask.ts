@@ -1,4 +1,3 @@
-import { MAP_ENTRIES } from '../../database/entryChanges';
 import { Task } from '../types';
 import { observeSleepers } from './observeSleepers';
 import { planSleep } from './planSleep';
@@ -7,7 +6,7 @@ import { SleepAction, SleepMemory, SleepSnapshot } from './types';
 export const sleepTask: Task<SleepSnapshot, SleepAction, SleepMemory> = {
   name: 'sleep',
   followsDependencies: true,
-  memoryEntries: MAP_ENTRIES,
+  hasMapMemory: true,
   observe: async (cluster, { memory }) => observeSleepers(cluster, memory),
   plan: planSleep,
   apply: (action, writer) => action.sleeper.apply(action, writer),

@@ -89,14 +89,6 @@ describe('a wake that is under way', () => {
   it('holds no pool up past its timeout while the workload is suspended', async () => {
     const google = await GoogleStandIn.start();
     const pool = google.pools.add('apps');
-    const expectPool = expected =>
-      backend.stepUntil('1s', async () => {
-        await google.advance();
-        const { clusters } = await backend.get(
-          '/entities/resource/default/pool',
-        );
-        expect(clusters[0].resources).toMatchObject([expected]);
-      });
     const web = await add('web');
     const backend = await startAsleep(web, {
       entities: [
@@ -111,6 +103,14 @@ describe('a wake that is under way', () => {
         providers: { gcp: { projects: ['demo'] } },
       },
     });
+    const expectPool = expected =>
+      backend.stepUntil('1s', async () => {
+        await google.advance();
+        const { clusters } = await backend.get(
+          '/entities/resource/default/pool',
+        );
+        expect(clusters[0].resources).toMatchObject([expected]);
+      });
     try {
       await expectPool({ state: 'asleep' });
       await web.setImage(BROKEN_IMAGE);
