@@ -1,3 +1,4 @@
+import { Suspension } from 'backstage-plugin-sleep-cycles-common';
 import { MINUTE, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { differenceBy, inRange, isEqual } from 'lodash';
 import { Trigger } from '../tasks/Trigger';
@@ -6,6 +7,7 @@ import { PassThrottle } from './PassThrottle';
 import { Loaded } from './Planner';
 import { TICK } from './Reconciler';
 import { PassStart, TaskLoop, TaskLoopOptions } from './TaskLoop';
+import { resumedAt } from './TaskState';
 
 type Focus = Extract<Trigger, { type: 'focus' }>;
 
@@ -36,8 +38,8 @@ export class SleepLoop extends TaskLoop {
     super(options);
   }
 
-  async nextRun(): Promise<number | undefined> {
-    return (await this.preview()).changesAt;
+  async nextRun(_: PlanContext, booked?: Suspension): Promise<number> {
+    return resumedAt((await this.preview()).changesAt ?? Infinity, booked);
   }
 
   /** What a run at a later time would do, if nothing else changed until then. */

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { Suspension } from 'backstage-plugin-sleep-cycles-common';
 import { SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { AccessReview } from '../clusters/AccessReview';
 import { Gate } from '../gate/Gate';
@@ -52,8 +53,8 @@ export abstract class TaskLoop {
     });
   }
 
-  /** When the task will next act, if that is known. */
-  abstract nextRun(context: PlanContext): Promise<number | undefined>;
+  /** When the task will next act, which a booked suspension may put off. Infinite, if that is not known. */
+  abstract nextRun(context: PlanContext, booked?: Suspension): Promise<number>;
 
   protected abstract pass(start: PassStart): Promise<void>;
 

@@ -1,6 +1,7 @@
 import {
   describeEntity,
   Explanation,
+  Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { accessOf, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { describeSettling } from '../tasks/explanations';
@@ -8,6 +9,7 @@ import { Plan, PlanContext } from '../tasks/types';
 import { isForWake, Trigger } from '../tasks/Trigger';
 import { Loaded } from './Planner';
 import { PassStart, TaskLoop } from './TaskLoop';
+import { resumedAt } from './TaskState';
 
 const RETRY_AFTER_ERROR = 15 * SECOND;
 
@@ -16,10 +18,16 @@ export class TimedLoop extends TaskLoop {
   /** From a wake until this task has lifted its cordons, should that take several tries. */
   #hasPendingUncordon = false;
 
-  async nextRun(context: PlanContext): Promise<number | undefined> {
+  async nextRun(context: PlanContext, booked?: Suspension): Promise<number> {
     const { cron } = this.task.cadence!(context);
-    if (cron) return cron.next(context.now, this.state.settings.timezone);
-    return Math.max(context.now, (await this.state.status()).nextPassAt ?? 0);
+    if (!cron) {
+      const { nextPassAt = 0 } = await this.state.status();
+      return resumedAt(Math.max(context.now, nextPassAt), booked);
+    }
+    const { timezone } = this.state.settings;
+    // A firing in a suspension is skipped, so it is the first from its end on.
+    const from = resumedAt(cron.next(context.now, timezone), booked);
+    return from === Infinity ? from : cron.next(from - 1, timezone);
   }
 
   async request(trigger: Trigger): Promise<void> {

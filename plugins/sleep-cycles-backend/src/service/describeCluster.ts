@@ -1,7 +1,6 @@
 import {
   ClusterStatus,
   HistoryEntry,
-  Suspension,
   TaskStatus,
 } from 'backstage-plugin-sleep-cycles-common';
 import {
@@ -15,9 +14,8 @@ import { Stores } from '../database/openStores';
 import { describeRun, Run, TaskKey } from '../database/RunStore';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { TaskLoop } from '../engine/TaskLoop';
-import { PassStatus, resumedAt } from '../engine/TaskState';
+import { PassStatus } from '../engine/TaskState';
 import { SleepMemory } from '../tasks/sleep/types';
-import { PlanContext } from '../tasks/types';
 import { describeUse, troubleWithUse } from '../views/troubleWithUse';
 
 const REVIEW_WAIT = 2 * SECOND;
@@ -38,19 +36,6 @@ async function failuresOf(
   return ofRun.length ? ofRun : items.slice(0, 1);
 }
 
-/** One that falls into a booked suspension comes after it, if that has an end. */
-async function nextRunOf(
-  loop: TaskLoop,
-  context: PlanContext,
-  booked?: Suspension,
-): Promise<number> {
-  const due = (await loop.nextRun(context)) ?? Infinity;
-  const resumed = resumedAt(due, booked);
-  if (resumed === due || resumed === Infinity) return resumed;
-  const later = await loop.nextRun({ ...context, now: resumed - 1 });
-  return Math.max(resumed, later ?? 0);
-}
-
 async function describeTask(
   loop: TaskLoop,
   stores: Stores,
@@ -69,7 +54,7 @@ async function describeTask(
   const { problem, notice }: PassStatus = isCurrent ? status : {};
   const nextRun =
     enabled && !suspension
-      ? await nextRunOf(loop, context, bookedSuspension)
+      ? await loop.nextRun(context, bookedSuspension)
       : Infinity;
   return {
     name: task.name,
