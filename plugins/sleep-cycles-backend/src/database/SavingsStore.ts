@@ -118,7 +118,7 @@ export class SavingsStore {
   async entities(
     filter: Omit<SavingsFilter, 'entityRefs'>,
   ): Promise<Array<Pick<SavingKey, 'entityRef' | 'owner'>>> {
-    // The primary key holds both columns, so one query is quicker than parts.
+    // With no sums to make, PostgreSQL takes several times as long in parts.
     return this.#matching(filter).distinct('entity_ref as entityRef', 'owner');
   }
 
