@@ -1,5 +1,5 @@
 import { merge } from 'lodash';
-import { ApiProxy, eventually, GoogleStandIn } from 'sleep-cycles-sandbox';
+import { eventually, GoogleStandIn } from 'sleep-cycles-sandbox';
 import { entity } from './entities';
 import { useSandbox } from './useSandbox';
 
@@ -49,15 +49,11 @@ export function useNodes() {
     namespace = world.namespace,
   ) => `${group}/namespaces/${namespace}/${plural}`;
 
-  let proxy;
-
   beforeEach(async () => {
     world.earlierRequests = (await world.sandbox.auditedRequests()).length;
     world.google = await GoogleStandIn.start(world.sandbox);
   });
   afterEach(async () => {
-    proxy?.stop();
-    proxy = undefined;
     await world.google.stop();
     for (const namespace of [world.namespace, 'kube-system'])
       await world.admin.delete(inNamespace('pods', undefined, namespace), {
@@ -135,20 +131,13 @@ export function useNodes() {
     /** As `startTask`, where each list of nodes, pods or budgets takes 14 s of the backend's clock. */
     async startSlowTask(task, settings, more) {
       const started = [];
-      proxy = await ApiProxy.start(world.sandbox, async exchange => {
+      const proxied = await world.throughProxy(async exchange => {
         if (/\/(nodes|pods|poddisruptionbudgets)$/.test(exchange.url.pathname))
           started[0]?.travel('14s');
         exchange.relay(await exchange.ask());
       });
-      const { caFile } = world.sandbox.plane;
-      const auth = {
-        type: 'token',
-        token: world.token,
-        url: proxy.url,
-        caFile,
-      };
       started.push(
-        await world.startTask(task, settings, { ...more, cluster: { auth } }),
+        await world.startTask(task, settings, { ...more, ...proxied }),
       );
       return started[0];
     },

@@ -1,6 +1,6 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
 import { merge } from 'lodash';
-import { Sandbox } from 'sleep-cycles-sandbox';
+import { ApiProxy, Sandbox } from 'sleep-cycles-sandbox';
 import { TestBackend } from './TestBackend';
 import { TestWorkload } from './TestWorkload';
 
@@ -19,6 +19,7 @@ export function useSandbox({ manifests = [], ...options } = {}) {
   let count = 0;
   const backends = [];
   const namespaces = [];
+  const proxies = [];
   const world = {
     async addNamespace(name, metadata = { labels: MANAGED }) {
       await world.admin.post('/api/v1/namespaces', {
@@ -33,6 +34,20 @@ export function useSandbox({ manifests = [], ...options } = {}) {
     patchNamespace: metadata =>
       world.admin.patch(`/api/v1/namespaces/${world.namespace}`, { metadata }),
 
+    authAt: url => ({
+      type: 'token',
+      token: world.token,
+      url,
+      caFile: world.sandbox.plane.caFile,
+    }),
+
+    /** Options for `startBackend` that send its requests through `handle`, until the test ends. */
+    async throughProxy(handle) {
+      const proxy = await ApiProxy.start(world.sandbox, handle);
+      proxies.push(proxy);
+      return { cluster: { auth: world.authAt(proxy.url) } };
+    },
+
     async startBackend({
       config = {},
       cluster = {},
@@ -40,11 +55,10 @@ export function useSandbox({ manifests = [], ...options } = {}) {
       connects = true,
       ...rest
     } = {}) {
-      const { url, caFile } = world.sandbox.plane;
       const clusters = [
         {
           name: 'dev',
-          auth: { type: 'token', token: world.token, url, caFile },
+          auth: world.authAt(world.sandbox.plane.url),
           ...cluster,
         },
       ];
@@ -79,6 +93,7 @@ export function useSandbox({ manifests = [], ...options } = {}) {
     world.namespace = await world.addNamespace(`test-${++count}`);
   });
   afterEach(async () => {
+    proxies.splice(0).forEach(proxy => proxy.stop());
     await Promise.all(backends.splice(0).map(backend => backend.stop()));
     for (const namespace of namespaces.splice(0)) {
       await Promise.all(

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { merge } from 'lodash';
-import { ApiProxy } from 'sleep-cycles-sandbox';
 import { useSandbox } from './useSandbox';
 
 export const target = (name, reference, more = {}) => ({
@@ -35,7 +34,6 @@ export function useTtls(...manifests) {
     ],
   });
   const servers = [];
-  const proxies = [];
   const path = (plural, group = '/api/v1') =>
     `${group}/namespaces/${world.namespace}/${plural}`;
   const ttls = () => path('conditionalttls', '/apis/cleaner.vtex.io/v1alpha1');
@@ -66,7 +64,6 @@ export function useTtls(...manifests) {
   );
   afterEach(() => {
     servers.splice(0).forEach(server => server.close().closeAllConnections());
-    proxies.splice(0).forEach(proxy => proxy.stop());
   });
 
   return Object.assign(world, {
@@ -95,20 +92,6 @@ export function useTtls(...manifests) {
       ).items
         .map(({ reason }) => reason)
         .sort(),
-
-    /** Options for `start` that send its requests through `handle`. */
-    async throughProxy(handle) {
-      const proxy = await ApiProxy.start(world.sandbox, handle);
-      proxies.push(proxy);
-      const { caFile } = world.sandbox.plane;
-      const auth = {
-        type: 'token',
-        token: world.token,
-        url: proxy.url,
-        caFile,
-      };
-      return { cluster: { auth } };
-    },
 
     /** A loopback sink. With no `answer`, it says 204. */
     async addSink(answer = response => response.writeHead(204).end()) {

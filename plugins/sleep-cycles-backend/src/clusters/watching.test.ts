@@ -1,4 +1,4 @@
-import { ApiProxy, eventually } from 'sleep-cycles-sandbox';
+import { eventually } from 'sleep-cycles-sandbox';
 import { component } from '../__testUtils__/entities';
 import { OFFICE_HOURS } from '../__testUtils__/TestBackend';
 import { useEnvironments } from '../__testUtils__/useEnvironments';
@@ -10,7 +10,7 @@ it('follows an optional kind again after the 403 that a restarting API server an
   const [api, web] = await addEnvironment('qa', ['api', 'web']);
   const watches = [];
   let refusalsLeft = 0;
-  const proxy = await ApiProxy.start(world.sandbox, async exchange => {
+  const proxied = await world.throughProxy(async exchange => {
     if (exchange.url.pathname.endsWith('/ingresses')) {
       if (refusalsLeft > 0) {
         refusalsLeft--;
@@ -20,22 +20,16 @@ it('follows an optional kind again after the 403 that a restarting API server an
     }
     return exchange.relay(await exchange.ask());
   });
-  const { caFile } = world.sandbox.plane;
-  const auth = { type: 'token', token: world.token, url: proxy.url, caFile };
-  try {
-    const backend = await start({
-      entities: ['api', 'web'].map(name => component(name, OFFICE_HOURS)),
-      at: '2035-01-08T22:00:00Z',
-      cluster: { auth },
-      config: { visits: { enabled: true, wakeNamespaces: ['*'] } },
-    });
-    await expectVisitState(backend, await expose(world, api), 'asleep');
+  const backend = await start({
+    entities: ['api', 'web'].map(name => component(name, OFFICE_HOURS)),
+    at: '2035-01-08T22:00:00Z',
+    ...proxied,
+    config: { visits: { enabled: true, wakeNamespaces: ['*'] } },
+  });
+  await expectVisitState(backend, await expose(world, api), 'asleep');
 
-    refusalsLeft = 1;
-    watches.forEach(response => response.destroy());
-    await eventually(async () => expect(refusalsLeft).toBe(0));
-    await expectVisitState(backend, await expose(world, web), 'asleep');
-  } finally {
-    proxy.stop();
-  }
+  refusalsLeft = 1;
+  watches.forEach(response => response.destroy());
+  await eventually(async () => expect(refusalsLeft).toBe(0));
+  await expectVisitState(backend, await expose(world, web), 'asleep');
 });

@@ -80,13 +80,7 @@ it('the shipped alerts fire for what they name, and not while all is well', asyn
     await backend.runJob('report');
     await expectAlerts(backend, port, []);
 
-    await app.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await app.setImage(BROKEN_IMAGE);
     backend.travel(TUESDAY_MORNING);
     backend.travel('11m');
     await expectAlerts(backend, port, ['WakeOverdue', 'Stalled']);

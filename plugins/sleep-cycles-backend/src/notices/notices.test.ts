@@ -25,13 +25,7 @@ describe('notices', () => {
     });
     // Those of one run go in no set order.
     await backend.runJob('report');
-    await api.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await api.setImage(BROKEN_IMAGE);
     await backend.override('api', { state: 'awake', for: '1h' }, STRANGER);
     await backend.tickUntil(async () => expect(await api.replicas()).toBe(3));
     for (let step = 0; step < 11; step++) {
@@ -77,15 +71,7 @@ describe('notices', () => {
       entities: [component('api', { awake: 'on-demand' })],
     });
     const useImage = image =>
-      Promise.all(
-        workloads.map(workload =>
-          workload.patch({
-            spec: {
-              template: { spec: { containers: [{ name: 'main', image }] } },
-            },
-          }),
-        ),
-      );
+      Promise.all(workloads.map(workload => workload.setImage(image)));
     const reportOnce = async state => {
       await backend.tickUntil(async () =>
         expect((await backend.tab('api')).workloads).toMatchObject(

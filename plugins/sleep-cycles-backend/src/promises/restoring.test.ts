@@ -55,11 +55,7 @@ describe('what sleeps, wakes as it was', () => {
 
   it('loses no count to a rollback, which replaces the annotations', async () => {
     const api = await world.addWorkload('api');
-    await api.patch({
-      spec: {
-        template: { spec: { containers: [{ name: 'main', image: 'app:2' }] } },
-      },
-    });
+    await api.setImage('app:2');
     await api.settled();
     const backend = await atNight();
     await expectAsleep(backend, api);
@@ -117,13 +113,7 @@ describe('what sleeps, wakes as it was', () => {
 
   it('skips a stuck rollout until it is undone', async () => {
     const api = await world.addWorkload('api');
-    await api.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await api.setImage(BROKEN_IMAGE);
     await eventually(async () =>
       expect((await api.read()).status).toMatchObject({
         replicas: 4,
@@ -162,13 +152,7 @@ describe('what sleeps, wakes as it was', () => {
 
   it("skips a StatefulSet's stuck rollout", async () => {
     const api = await world.addWorkload('api', { kind: 'StatefulSet' });
-    await api.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await api.setImage(BROKEN_IMAGE);
     await (await atNight()).skips(api, 'rollout-unfinished');
     expect(await api.replicas()).toBe(3);
   });
@@ -234,13 +218,7 @@ describe('what sleeps, wakes as it was', () => {
     const api = await world.addWorkload('api');
     const backend = await atNight();
     await expectAsleep(backend, api);
-    await api.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await api.setImage(BROKEN_IMAGE);
 
     backend.travel(TUESDAY_MORNING);
     await backend.tickUntil(async () => expect(await api.replicas()).toBe(3));

@@ -242,13 +242,7 @@ describe('the CLI for developers', () => {
       ],
     });
     await expectCounts(backend, [api], [0]);
-    await api.patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await api.setImage(BROKEN_IMAGE);
     expect(
       await cli(backend, ['up', 'system:shop', '--wait', '--timeout', '0']),
     ).toMatchObject({
@@ -306,13 +300,7 @@ describe('the CLI for developers', () => {
     running.child.kill('SIGTERM');
     expect(await running).toMatchObject({ code: 143 });
 
-    await all[1].patch({
-      spec: {
-        template: {
-          spec: { containers: [{ name: 'main', image: BROKEN_IMAGE }] },
-        },
-      },
-    });
+    await all[1].setImage(BROKEN_IMAGE);
     const waiting = cli(backend, [
       'run',
       'api',

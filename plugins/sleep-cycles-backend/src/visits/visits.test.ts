@@ -148,11 +148,7 @@ describe('a visit', () => {
 
   it('is told when the wake has failed, and when the service is awake but broken', async () => {
     const { api, url, backend } = await sleepingPreview();
-    const setImage = image =>
-      api.patch({
-        spec: { template: { spec: { containers: [{ name: 'main', image }] } } },
-      });
-    await setImage(BROKEN_IMAGE);
+    await api.setImage(BROKEN_IMAGE);
     await wakeByVisit(backend, url);
     await expectCounts(backend, [api], [1]);
     backend.travel('20m');
@@ -161,7 +157,7 @@ describe('a visit', () => {
       'http-equiv="refresh"',
     );
 
-    await setImage('app:2');
+    await api.setImage('app:2');
     await api.settled();
     await backend.stepUntil('1s', async () =>
       expect((await visit(backend, url)).state).toBe('broken'),

@@ -12,12 +12,7 @@ import {
   PAUSES,
   useNodes,
 } from '../../__testUtils__/useNodes';
-import {
-  ApiProxy,
-  BROKEN_IMAGE,
-  eventually,
-  STUCK_LABEL,
-} from 'sleep-cycles-sandbox';
+import { BROKEN_IMAGE, eventually, STUCK_LABEL } from 'sleep-cycles-sandbox';
 
 const world = useNodes();
 const DRAIN_TIME = '2035-01-08T20:30:00Z';
@@ -394,15 +389,13 @@ describe('the drain', () => {
       expect(await world.podsOn(node)).toHaveLength(1),
     );
     let isAway = true;
-    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+    const proxied = await world.throughProxy(async exchange =>
       isAway && exchange.url.pathname.endsWith('/cronjobs')
         ? exchange.refuse(500)
         : exchange.relay(await exchange.ask()),
     );
-    const { caFile } = world.sandbox.plane;
-    const auth = { type: 'token', token: world.token, url: proxy.url, caFile };
     try {
-      const backend = await start({}, { cluster: { auth } });
+      const backend = await start({}, proxied);
       await backend.tickUntil(async () =>
         expect((await backend.task('drain')).problem).toContain('CronJob'),
       );
@@ -411,7 +404,6 @@ describe('the drain', () => {
       await expectRun(backend, 'skipped');
       expect(await world.writes()).toEqual([]);
     } finally {
-      proxy.stop();
       await world.admin.delete(`${batch}/jobs`);
     }
   });
@@ -669,40 +661,29 @@ describe('our cordons, and only ours, are lifted', () => {
       const [node] = await world.addNodes(1);
       const api = await world.addWorkloadOn('api', on(node));
       let refusesNodes = false;
-      const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+      const proxied = await world.throughProxy(async exchange =>
         refusesNodes && exchange.url.pathname.includes('/nodes')
           ? exchange.refuse(500)
           : exchange.relay(await exchange.ask()),
       );
-      try {
-        const { caFile } = world.sandbox.plane;
-        const auth = {
-          type: 'token',
-          token: world.token,
-          url: proxy.url,
-          caFile,
-        };
-        const backend = await start(
-          {},
-          { entities: [component('api', OFFICE_HOURS)], cluster: { auth } },
-        );
-        await expectRun(backend, 'succeeded');
-        refusesNodes = true;
-        await backend.override('api', { state: 'awake', for: '4h' });
-        await eventually(async () => expect(await api.replicas()).toBe(1));
-        expect(await world.cordoned()).toEqual([node]);
-        await afterFailure(backend);
+      const backend = await start(
+        {},
+        { entities: [component('api', OFFICE_HOURS)], ...proxied },
+      );
+      await expectRun(backend, 'succeeded');
+      refusesNodes = true;
+      await backend.override('api', { state: 'awake', for: '4h' });
+      await eventually(async () => expect(await api.replicas()).toBe(1));
+      expect(await world.cordoned()).toEqual([node]);
+      await afterFailure(backend);
 
-        refusesNodes = false;
-        await eventually(async () => {
-          backend.travel('30s');
-          await beforeTick(backend);
-          await backend.tick();
-          expect(await world.cordoned()).toEqual([]);
-        });
-      } finally {
-        proxy.stop();
-      }
+      refusesNodes = false;
+      await eventually(async () => {
+        backend.travel('30s');
+        await beforeTick(backend);
+        await backend.tick();
+        expect(await world.cordoned()).toEqual([]);
+      });
     },
   );
 });

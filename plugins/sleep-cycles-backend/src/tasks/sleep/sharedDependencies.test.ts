@@ -45,10 +45,6 @@ async function start(entities = [WEB, DB]) {
 
 const wake = (backend, length = '1h') =>
   backend.override('web', { state: 'awake', for: length, cluster: 'dev' });
-const setImage = (workload, image) =>
-  workload.patch({
-    spec: { template: { spec: { containers: [{ name: 'main', image }] } } },
-  });
 
 describe('a dependency that serves another cluster', () => {
   it('wakes for a dependant there, is waited for, and sleeps after it', async () => {
@@ -57,13 +53,13 @@ describe('a dependency that serves another cluster', () => {
       workloads: [web, db],
       expectCounts,
     } = await start();
-    await setImage(db, BROKEN_IMAGE);
+    await db.setImage(BROKEN_IMAGE);
     await wake(backend);
     await expectCounts([0, 1]);
     expect((await backend.skips(web, 'awaits-dependency')).message).toContain(
       'component db on data',
     );
-    await setImage(db, 'app:2');
+    await db.setImage('app:2');
     await expectCounts([1, 1]);
     await Promise.all([web.settled(), db.settled()]);
     expect(

@@ -1,4 +1,4 @@
-import { ApiProxy, BROKEN_IMAGE, GoogleStandIn } from 'sleep-cycles-sandbox';
+import { BROKEN_IMAGE, GoogleStandIn } from 'sleep-cycles-sandbox';
 import { component, entity } from '../../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
@@ -28,13 +28,6 @@ const expectTab = (backend, name, expected) =>
   backend.tickUntil(async () =>
     expect(await backend.tab(name)).toMatchObject(expected),
   );
-
-function through({ url }) {
-  const { caFile } = world.sandbox.plane;
-  return {
-    cluster: { auth: { type: 'token', token: world.token, url, caFile } },
-  };
-}
 
 async function startAsleep(workload, more) {
   const backend = await world.startBackend({
@@ -130,58 +123,50 @@ describe('a wake that is under way', () => {
     const web = await add('web');
     const responses = [];
     let isAway = false;
-    const proxy = await ApiProxy.start(world.sandbox, async exchange => {
+    const proxied = await world.throughProxy(async exchange => {
       responses.push(exchange.response);
       return isAway
         ? exchange.refuse(503)
         : exchange.relay(await exchange.ask());
     });
-    try {
-      const backend = await startAsleep(web, through(proxy));
-      await wakeUnready(backend, web);
-      isAway = true;
-      responses.forEach(response => response.destroy());
-      await backend.tickUntil(async () =>
-        expect((await backend.task('sleep')).problem).toContain('Deployment'),
-      );
-      backend.travel('10m');
-      await backend.tick();
-      expect(await backend.failures()).toEqual([]);
+    const backend = await startAsleep(web, proxied);
+    await wakeUnready(backend, web);
+    isAway = true;
+    responses.forEach(response => response.destroy());
+    await backend.tickUntil(async () =>
+      expect((await backend.task('sleep')).problem).toContain('Deployment'),
+    );
+    backend.travel('10m');
+    await backend.tick();
+    expect(await backend.failures()).toEqual([]);
 
-      isAway = false;
-      await backend.tickUntil(async () =>
-        expect(await backend.failures()).toHaveLength(1),
-      );
-    } finally {
-      proxy.stop();
-    }
+    isAway = false;
+    await backend.tickUntil(async () =>
+      expect(await backend.failures()).toHaveLength(1),
+    );
   });
 
   it('is not timed from before the suspension, if it was refused then', async () => {
     const web = await add('web');
     let isRefused = false;
-    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+    const proxied = await world.throughProxy(async exchange =>
       exchange.method === 'PATCH' && isRefused
         ? exchange.refuse(403)
         : exchange.relay(await exchange.ask()),
     );
-    try {
-      const backend = await startAsleep(web, through(proxy));
-      isRefused = true;
-      backend.travel(TUESDAY_MORNING);
-      await expectTab(backend, 'web', { state: 'failed' });
-      await suspendTask(backend);
-      await backend.tick();
-      backend.travel('1h');
-      await web.setImage(BROKEN_IMAGE);
-      await web.scale(2);
-      await expectTab(backend, 'web', {
-        state: 'awake',
-        workloads: [{ replicas: 2 }],
-      });
-    } finally {
-      proxy.stop();
-    }
+    const backend = await startAsleep(web, proxied);
+    isRefused = true;
+    backend.travel(TUESDAY_MORNING);
+    await expectTab(backend, 'web', { state: 'failed' });
+    await suspendTask(backend);
+    await backend.tick();
+    backend.travel('1h');
+    await web.setImage(BROKEN_IMAGE);
+    await web.scale(2);
+    await expectTab(backend, 'web', {
+      state: 'awake',
+      workloads: [{ replicas: 2 }],
+    });
   });
 
   it('waits for its dependency afresh after a suspension', async () => {

@@ -1,5 +1,5 @@
 import { useSandbox } from '../../__testUtils__/useSandbox';
-import { ApiProxy, eventually, STUCK_LABEL } from 'sleep-cycles-sandbox';
+import { eventually, STUCK_LABEL } from 'sleep-cycles-sandbox';
 
 const world = useSandbox({ manifests: ['rbac-terminating-pods'] });
 const podsIn = namespace => `/api/v1/namespaces/${namespace}/pods`;
@@ -130,28 +130,22 @@ describe('stuck pods', () => {
 
   it('go although the pods of another namespace cannot be listed, which fails the run', async () => {
     await addPod('stuck');
-    const proxy = await ApiProxy.start(world.sandbox, async exchange =>
+    const proxied = await world.throughProxy(async exchange =>
       exchange.url.pathname === podsIn('broken')
         ? exchange.refuse(500)
         : exchange.relay(await exchange.ask()),
     );
-    const { caFile } = world.sandbox.plane;
-    const auth = { type: 'token', token: world.token, url: proxy.url, caFile };
-    try {
-      const backend = await start(
-        { namespaces: ['broken', world.namespace] },
-        { cluster: { auth } },
-      );
-      await backend.tickUntil(async () =>
-        expect(await backend.task('terminatingPods')).toMatchObject({
-          problem: expect.stringContaining('pods of broken'),
-          lastRun: { status: 'failed' },
-        }),
-      );
-      expect(await left()).toEqual([]);
-    } finally {
-      proxy.stop();
-    }
+    const backend = await start(
+      { namespaces: ['broken', world.namespace] },
+      proxied,
+    );
+    await backend.tickUntil(async () =>
+      expect(await backend.task('terminatingPods')).toMatchObject({
+        problem: expect.stringContaining('pods of broken'),
+        lastRun: { status: 'failed' },
+      }),
+    );
+    expect(await left()).toEqual([]);
   });
 
   it('are capped per hour, also across a restart and runs on request', async () => {

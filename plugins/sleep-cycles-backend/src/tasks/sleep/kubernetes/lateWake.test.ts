@@ -1,5 +1,4 @@
 import { createDeferred } from '@backstage/types';
-import { ApiProxy } from 'sleep-cycles-sandbox';
 import { component } from '../../../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
@@ -9,27 +8,19 @@ import {
 import { expectAsleep, useSandbox } from '../../../__testUtils__/useSandbox';
 
 const world = useSandbox();
-let proxy;
 let beforePatch;
-
-beforeAll(async () => {
-  proxy = await ApiProxy.start(world.sandbox, async exchange => {
-    if (exchange.method === 'PATCH') await beforePatch?.();
-    exchange.relay(await exchange.ask());
-  });
-});
-afterAll(() => proxy.stop());
 
 /** The window ends while the wake's patch is held on its way. */
 async function endWindowInMidWake(api) {
   beforePatch = undefined;
-  const { caFile } = world.sandbox.plane;
+  const proxied = await world.throughProxy(async exchange => {
+    if (exchange.method === 'PATCH') await beforePatch?.();
+    exchange.relay(await exchange.ask());
+  });
   const backend = await world.startBackend({
     entities: [component('api', OFFICE_HOURS)],
     at: MONDAY_NIGHT,
-    cluster: {
-      auth: { type: 'token', token: world.token, url: proxy.url, caFile },
-    },
+    ...proxied,
   });
   await expectAsleep(backend, api);
 
