@@ -113,6 +113,24 @@ describe('daylight saving in Rome', () => {
     expect(week('02:30-03:15', spring)).toEqual([]);
   });
 
+  it.each([
+    ['30 2 * * *', '0 3 * * *', true],
+    ['0 3 * * 0', '0 2 * * 0', false],
+    ['0 3 * * *', '30 2 * * *', false],
+  ])(
+    'keeps the order of a sleep at %s and a wake at %s',
+    (sleepCron, wakeCron, isAwake) => {
+      const schedule = Schedule.parse({ sleepCron, wakeCron }, spring.zone);
+      // Each range is worked out afresh, from the firings before it.
+      const awake = [-12, 1.25, 12].map(hours => {
+        const start = Date.parse('2035-03-25') + hours * 3_600_000;
+        const end = Date.parse('2035-03-25T20:00Z');
+        return schedule.awakeIntervals({ start, end }).at(-1)?.end === end;
+      });
+      expect(awake).toEqual([isAwake, isAwake, isAwake]);
+    },
+  );
+
   it('takes the first of a repeated time', () => {
     expect(week('02:30-04:00', autumn)).toEqual(['Sun 00:30-Sun 03:00']);
   });

@@ -1,7 +1,7 @@
 import { ParseError, quote } from '../ParseError';
 import { Cron } from './Cron';
 import { Interval, mergeIntervals, subtractIntervals } from './intervals';
-import { clockOn, DAY, dayOf, daysAround } from './wallClock';
+import { clockOn, Day, DAY, dayOf, daysAround } from './wallClock';
 import { holidayIntervals, Holidays, NO_HOLIDAYS } from './holidays';
 
 interface Edge {
@@ -42,24 +42,26 @@ function intervalsAfterWakes(
 ): Interval[] {
   // Most days share one of three patterns, so a cron of every minute stays cheap.
   const patterns = new Map<string, Edge[]>();
-  const edges: Edge[] = [];
-  for (const day of daysAround(range)) {
+  function edgesOn(day: Day): Edge[] {
     const sleeps = sleep.firesOn(day) ? sleep.minutes : [];
     const wakes =
       wake.firesOn(day) && !holidays.nameOn(day) ? wake.minutes : [];
-    if (sleeps.length + wakes.length === 0) continue;
-    const { shifts, instantAt } = clockOn(day, timezone);
-    if (shifts) {
-      edges.push(...turningPoints(sleeps.map(instantAt), wakes.map(instantAt)));
-      continue;
-    }
+    if (sleeps.length + wakes.length === 0) return [];
     const key = `${sleeps.length}/${wakes.length}`;
     const pattern = patterns.get(key) ?? turningPoints(sleeps, wakes);
     patterns.set(key, pattern);
-    edges.push(
-      ...pattern.map(({ at, awake }) => ({ at: instantAt(at), awake })),
-    );
+    const { instantAt } = clockOn(day, timezone);
+    const edges = pattern.map(({ at, awake }) => ({
+      at: instantAt(at),
+      awake,
+    }));
+    // A skipped 02:30 becomes 03:30, and must not overtake the other cron's 03:00.
+    for (let index = edges.length - 2; index >= 0; index--)
+      edges[index].at = Math.min(edges[index].at, edges[index + 1].at);
+    return edges;
   }
+  const edgesAround = (span: Interval) =>
+    [...daysAround(span)].flatMap(edgesOn).sort((a, b) => a.at - b.at);
 
   const sleptAt = sleep.previous(range.start, timezone);
   // Only days since the last sleep are looked up, so a wake that always falls on a holiday ends the search too.
@@ -70,12 +72,13 @@ function intervalsAfterWakes(
       day >= Math.max(dayOf(sleptAt) - 1, dayOf(range.start) - 366) &&
       Boolean(holidays.nameOn(day)),
   );
+  const firedAt = Math.max(wokeAt, sleptAt);
+  const last = edgesAround({ start: firedAt, end: firedAt })
+    .filter(({ at }) => at <= range.start)
+    .at(-1);
   const timeline = [
-    {
-      at: range.start,
-      awake: wokeAt >= sleptAt,
-    },
-    ...edges.filter(({ at }) => at > range.start).sort((a, b) => a.at - b.at),
+    { at: range.start, awake: last?.awake ?? wokeAt >= sleptAt },
+    ...edgesAround(range).filter(({ at }) => at > range.start),
   ];
   return mergeIntervals(
     timeline.flatMap(({ at, awake }, index) =>

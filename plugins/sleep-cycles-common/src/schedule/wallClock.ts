@@ -30,8 +30,6 @@ export function* daysAround(range: Interval, lead = 0): Generator<Day> {
 }
 
 export interface DayClock {
-  /** Whether the zone's offset changes on or near this day. */
-  shifts: boolean;
   instantAt(minuteOfDay: number): number;
 }
 
@@ -46,7 +44,6 @@ export function clockOn(day: Day, timezone: string): DayClock {
   const before = offsetAt((day - 1) * DAY);
   const after = offsetAt((day + 2) * DAY);
   return {
-    shifts: before !== after,
     instantAt(minuteOfDay) {
       const wall = day * DAY + minuteOfDay * MINUTE;
       const isAfterShift =
