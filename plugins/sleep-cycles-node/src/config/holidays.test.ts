@@ -12,6 +12,9 @@ it.each([
   // From evening to evening, for three days.
   ['AE', '2027-03-11', true],
   ['AE', '2027-03-12', false],
+  // The data calls these two public.
+  ['AE', '2027-02-08', false],
+  ['CN', '2027-06-01', false],
   // Days of 23 and 25 hours, and an afternoon.
   ['DE-BB', '2027-03-28', true],
   ['DE-BB', '2027-10-31', true],

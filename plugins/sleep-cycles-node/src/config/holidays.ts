@@ -10,6 +10,9 @@ const MAX_RANGE_DAYS = 366;
 // It holds the rules of every country, so only a portal that names one loads it.
 const library = once((): typeof DateHolidays => require('date-holidays'));
 
+// The library calls these public, though offices are open: Children's Day, and the first day of Ramadan.
+const WORKING_DAYS: Record<string, string> = { CN: '06-01', AE: '1 Ramadan' };
+
 function parseDate(text: string): number {
   const date = DateTime.fromFormat(text.trim(), 'yyyy-MM-dd', { zone: 'utc' });
   if (!date.isValid)
@@ -44,7 +47,10 @@ const publicHolidays = memoize(
     const daysOf = memoize((year: number) => {
       const whole = holidays
         .getHolidays(year)
-        .filter(({ date }) => date.includes(' 00:00'));
+        .filter(
+          ({ date, rule }) =>
+            date.includes(' 00:00') && rule !== WORKING_DAYS[country],
+        );
       return new Map(
         whole.flatMap(({ date, start, end, name }) =>
           // A day on which the clocks go forward is an hour short.
