@@ -110,6 +110,7 @@ describe('as in cel-go', () => {
     1 < 2 == true
     false ? false : true ? true : false
     [1,].size() == 1
+    [1].size( ) == 1 && "( )".size(  ) == 3
     [,].size() == 0
     {,}.size() == 0
     {"a":1,}.size() == 1

@@ -33,6 +33,21 @@ function isDoubled(tokens: string[], index: number): boolean {
   );
 }
 
+const isBlank = (token: string) => !token.trim() || token.startsWith('//');
+
+/** The library's parser takes no space between the brackets of `size( )`, but takes it after them. */
+function closeEmptyBrackets(tokens: string[]): string[] {
+  const moved = tokens.slice();
+  let last = 0;
+  tokens.forEach((token, index) => {
+    if (isBlank(token)) return;
+    if (token === ')' && tokens[last] === '(')
+      [moved[last + 1], moved[index]] = [token, tokens[last + 1]];
+    last = index;
+  });
+  return moved;
+}
+
 function normalizeToken(token: string): string {
   // The library's parser takes comments only in some places.
   if (token.startsWith('//')) return ' '.repeat(token.length);
@@ -43,9 +58,21 @@ function normalizeToken(token: string): string {
   return token.replace(/\r\n?/g, '\n');
 }
 
+const tokensOf = (text: string) =>
+  [...text.matchAll(TOKEN)].map(([token]) => token);
+
+/** The names in an expression, other than those of fields and methods. */
+export function variablesIn(text: string): string[] {
+  return tokensOf(text)
+    .filter(token => !isBlank(token))
+    .filter(
+      (token, index, all) => /^\w+$/.test(token) && all[index - 1] !== '.',
+    );
+}
+
 /** Applies cel-go's lexical rules, and gives text that the library's parser reads in the same way. */
 export function normalizeTokens(text: string): string {
-  const tokens = [...text.matchAll(TOKEN)].map(([token]) => token);
+  const tokens = tokensOf(text);
   const rest = text.slice(tokens.join('').length);
   if (rest) throw new ParseError(rest, 'does not begin with a token of CEL');
 
@@ -56,8 +83,7 @@ export function normalizeTokens(text: string): string {
     if (depth > MAX_DEPTH)
       throw new Error(`it nests deeper than the limit of ${MAX_DEPTH}`);
   }
-  return tokens
-    .map(normalizeToken)
+  return closeEmptyBrackets(tokens.map(normalizeToken))
     .map((token, index, all) => (isDoubled(all, index) ? token + GROUP : token))
     .join('');
 }

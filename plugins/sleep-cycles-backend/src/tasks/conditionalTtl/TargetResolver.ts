@@ -6,7 +6,7 @@ import {
   SECRETS,
   Selector,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { pickBy } from 'lodash';
+import { omit, pickBy } from 'lodash';
 import { Manifest } from '../../helm/ManifestParser';
 import { Release, RELEASE_NAME } from '../../helm/Release';
 import { Keeps } from '../cleanup/Keeps';
@@ -32,16 +32,20 @@ const MAX_BYTES = 16 * 2 ** 20;
 /** A Secret's data never leaves this function, nor do others' annotations, in which tools keep copies of it. */
 function sanitize(
   { apiVersion, kind }: Resource,
-  raw: KubernetesObject & { type?: string },
+  raw: KubernetesObject & { type?: string; immutable?: boolean },
 ): KubernetesObject {
-  const metadata = { ...raw.metadata, managedFields: undefined };
+  // Conditions ask who wrote and when. Which fields they wrote takes as much room as the object.
+  const managedFields = raw.metadata.managedFields?.map(entry =>
+    omit(entry, 'fieldsV1'),
+  );
+  const metadata = { ...raw.metadata, managedFields };
   if (apiVersion !== SECRETS.apiVersion || kind !== SECRETS.kind)
     return Object.assign({ apiVersion, kind }, raw, { metadata });
   const annotations =
     metadata.annotations &&
     pickBy(metadata.annotations, (_, key) => SAFE_ANNOTATION.test(key));
   return Object.assign(
-    { apiVersion, kind, type: raw.type },
+    { apiVersion, kind, type: raw.type, immutable: raw.immutable },
     { metadata: { ...metadata, annotations } },
   );
 }

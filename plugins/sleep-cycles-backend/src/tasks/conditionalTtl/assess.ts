@@ -11,6 +11,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { maxBy } from 'lodash';
 import { evaluateConditions } from '../../cel/evaluateConditions';
+import { variablesIn } from '../../cel/tokens';
 import { Release } from '../../helm/Release';
 import { END_OF_TIME } from '../cleanup/deletions';
 import { Keeps } from '../cleanup/Keeps';
@@ -191,7 +192,12 @@ export async function assess(
     nextLookAt: now + period,
   };
   const unmet = results.findIndex(({ isMet }) => isMet === false);
-  const gone = included.find(({ state }) => state === null);
+  const goneIn = (expression = '') =>
+    included.find(
+      ({ state, spec: { name } }) =>
+        state === null && variablesIn(expression).includes(name),
+    );
+  const gone = goneIn(results.find(({ error }) => error)?.expression);
   if (
     fault?.reason === 'ConditionEvaluationError' &&
     gone &&
@@ -202,7 +208,15 @@ export async function assess(
       gone.spec.delete &&
       found.takes.length === 0 &&
       !found.release &&
-      unmet < 0;
+      unmet < 0 &&
+      // The error has kept the later conditions from running.
+      (
+        await evaluateConditions(
+          expressions.filter(expression => !goneIn(expression)),
+          names,
+          { values, now },
+        )
+      ).results.every(({ isMet }) => isMet);
     if (isSpent)
       return {
         ...met,

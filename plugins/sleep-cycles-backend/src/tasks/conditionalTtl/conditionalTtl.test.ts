@@ -197,6 +197,42 @@ describe('a ConditionalTTL', () => {
     expect((await world.ready('needed')).reason).toBe('TargetResolveError');
   });
 
+  it('excuses no other condition because a target is gone', async () => {
+    await world.addConfigMap('app', { data: { gone: 'no' } });
+    const targets = [
+      target('gone', { name: 'gone' }),
+      target('app', { name: 'app' }, { delete: false }),
+    ];
+    await world.addTtl('failing', {
+      targets,
+      conditions: ['gone == null', 'app.status.gone == "gone"'],
+    });
+    await world.addTtl('false', {
+      targets,
+      conditions: ['gone.data.idle == "yes"', 'app.data.gone == "yes"'],
+    });
+    const backend = await world.start();
+    await expectReady(backend, 'failing', {
+      reason: 'ConditionEvaluationError',
+    });
+    await expectReady(backend, 'false', { reason: 'TargetResolveError' });
+  });
+
+  it('shows conditions who last wrote a target, and keeps that from the sink', async () => {
+    const sink = await world.addSink();
+    await world.addConfigMap('app', { data: { some: 'thing' } });
+    await world.addTtl('app', {
+      targets: [target('app', { name: 'app' })],
+      conditions: [
+        'app.metadata.managedFields.exists(f, timestamp(f.time) < time)',
+      ],
+      cloudEventSink: sink.url,
+    });
+    await expectGone(await world.start({ allowedSinks: [sink.url] }));
+    expect(sink.received[0].body).toContain('thing');
+    expect(sink.received[0].body).not.toContain('managedFields');
+  });
+
   it('deletes only the very objects that it evaluated, and none that is excluded', async () => {
     await Promise.all(
       ['seen', 'replaced', 'spared'].map(name =>

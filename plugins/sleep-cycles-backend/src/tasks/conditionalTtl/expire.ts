@@ -3,7 +3,7 @@ import {
   toSecondsTimestamp,
   CONDITIONAL_TTLS,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { union } from 'lodash';
+import { omit, union } from 'lodash';
 import { ClusterWriter } from '../ClusterWriter';
 import { isExcluded } from '../cleanup/scope';
 import { assess } from './assess';
@@ -61,7 +61,7 @@ function snapshotOf(
           kind: object.kind,
           metadata: { name, namespace, uid },
         }
-      : object;
+      : { ...object, metadata: omit(object.metadata, 'managedFields') };
   };
   const truncation = objects.length > SNAPSHOT_ITEMS && {
     truncatedItemCount: objects.length,
