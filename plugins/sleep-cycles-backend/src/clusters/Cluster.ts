@@ -39,7 +39,7 @@ function toAutoscaler({
 
 type AnyCache = Pick<
   WatchCache<never, unknown>,
-  'resource' | 'run' | 'refresh' | 'revision' | 'isSynced'
+  'resource' | 'run' | 'refresh' | 'revision' | 'isSynced' | 'doubtRefusal'
 >;
 
 const FIRST_SYNC_WAIT = 2 * SECOND;
@@ -48,8 +48,9 @@ const FIRST_SYNC_WAIT = 2 * SECOND;
 export class Cluster {
   readonly namespaces = new WatchCache(NAMESPACES, toNamespace, {
     ignoresUnchanged: true,
-    // An API server that has just restarted refuses everything, which does not mean that there is no KEDA.
-    onRecovered: (): void => this.scalers.doubtRefusal(),
+    // An API server that has just restarted refuses everything, which does not mean that a kind is not there.
+    onRecovered: (): void =>
+      this.#followed.forEach(cache => cache.doubtRefusal()),
   });
   readonly autoscalers = new WatchCache(AUTOSCALERS, toAutoscaler, {
     ignoresUnchanged: true,
@@ -68,6 +69,8 @@ export class Cluster {
   readonly reader: ClusterReader;
   readonly #client: ClusterClient;
   readonly #caches: AnyCache[];
+  /** Those, and the ones that only views read. */
+  readonly #followed = new Set<AnyCache>();
 
   constructor(
     readonly config: ClusterConfig,
@@ -159,9 +162,14 @@ export class Cluster {
       ...this.#caches,
       ...(tasks.sleep.enabled ? forViews : []),
     ])
-      void cache.run(this.#client, this.logger);
+      this.#follow(cache);
     for (const cache of this.providedSleepers)
       void cache.run(this.closed, () => this.#followPodsFor(cache));
+  }
+
+  #follow(cache: AnyCache): void {
+    this.#followed.add(cache);
+    void cache.run(this.#client, this.logger);
   }
 
   /** Pods are many, so they are watched only once a sleeper may run some. */
@@ -173,7 +181,7 @@ export class Cluster {
     )
       return;
     this.#caches.push(nodes, pods);
-    void pods.run(this.#client, this.logger);
+    this.#follow(pods);
   }
 
   /** A cache that only some task needs, started on first use. */
@@ -187,7 +195,7 @@ export class Cluster {
       new WatchCache(resource, project);
     if (!known) {
       this.#caches.push(cache);
-      void cache.run(this.#client, this.logger);
+      this.#follow(cache);
     }
     await waitUpTo(FIRST_SYNC_WAIT, cache.tried);
     return cache;

@@ -102,9 +102,9 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     this.#put(this.#entries, raw);
   }
 
-  /** Forgets that the kind was refused, and asks again now. */
+  /** Forgets that an optional kind was refused, and asks again now. */
   doubtRefusal(): void {
-    if (!this.isUnavailable) return;
+    if (!this.options.isOptional || !this.isUnavailable) return;
     this.error = undefined;
     this.revision++;
     this.#retry.resolve();
