@@ -28,6 +28,9 @@ export const statusMessages = {
     inheritedTitle: '{{annotation}} on {{entity}} cannot be followed',
     detail:
       '{{message}}. Until it is fixed, the workloads it applies to stay awake.',
+    refusedTitle: 'The catalog could not process this entity',
+    refusedDetail:
+      'The last version that it accepted stays in force, with the hours below. The catalog says: {{message}}',
   },
   state: {
     awake: 'Awake',

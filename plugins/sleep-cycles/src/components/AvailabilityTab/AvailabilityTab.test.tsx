@@ -314,6 +314,22 @@ describe('the Availability tab', () => {
     expect(screen.getByText('Finish the rollout.')).toBeVisible();
   });
 
+  it('says when the catalog has refused the latest version of the entity', async () => {
+    const message = '"annotations.sleep-cycles/asleep-replicas" is not valid';
+    const type = 'backstage.io/catalog-processing';
+    await show(
+      availability(),
+      {},
+      {
+        ...entityWith({ 'backstage.io/kubernetes-id': 'api' }),
+        status: { items: [{ type, level: 'error', message }] },
+      },
+    );
+    expect(await screen.findByText(/stays in force/)).toHaveTextContent(
+      message,
+    );
+  });
+
   it("shows what is due for deletion with each condition's result, and extends it", async () => {
     const conditions = [
       { expression: 'a == 1', isMet: false },

@@ -21,6 +21,7 @@ import { ScheduleEditor } from '../ScheduleEditor/ScheduleEditor';
 import { hasClusterCard, MissingWorkloads } from './MissingWorkloads';
 import { SavingsPanel } from '../Savings/SavingsPanel';
 import { PARTS_PER_PAGE, PartsPanel } from './PartsPanel';
+import { RefusedVersionAlert } from './RefusedVersionAlert';
 
 function Availability({ entity }: { entity: Entity }) {
   const t = useTranslate();
@@ -51,6 +52,7 @@ function Availability({ entity }: { entity: Entity }) {
         );
         return (
           <>
+            <RefusedVersionAlert entity={entity} />
             {loaded.problems.map(problem => (
               <ProblemAlert
                 key={JSON.stringify(problem)}
