@@ -4,9 +4,9 @@ import {
   Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { accessOf, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
-import { describeSettling } from '../tasks/explanations';
 import { Plan, PlanContext } from '../tasks/types';
 import { isForWake, Trigger } from '../tasks/Trigger';
+import { catalogObstacleOf } from './catalogObstacleOf';
 import { Loaded } from './Planner';
 import { PassStart, TaskLoop } from './TaskLoop';
 import { resumedAt } from './TaskState';
@@ -134,19 +134,10 @@ export class TimedLoop extends TaskLoop {
 
   /** The doubts that hold back every task with a cadence, so that none can forget one. */
   async #obstacle(context: PlanContext): Promise<Explanation | undefined> {
-    const { accessReview, cluster, task } = this.options;
+    const { accessReview, cluster, policies, task } = this.options;
     if (!this.state.settings.enabled) return undefined;
-    if (!context.policy.isSettled) return describeSettling(context);
-
-    const [problem] =
-      task.name in context.tuning
-        ? context.tuning[task.name as keyof typeof context.tuning].problems
-        : [];
-    if (problem)
-      return {
-        reason: 'broken-annotation',
-        message: `${problem.annotation} on ${problem.entityRef} cannot be followed: ${problem.message}.`,
-      };
+    const inCatalog = await catalogObstacleOf(task.name, context, policies);
+    if (inCatalog) return inCatalog;
     if (accessOf(task.name, context.config.tasks).length === 0)
       return undefined;
     if (cluster.outage)

@@ -38,9 +38,16 @@ export interface PolicySourceOptions {
   clock: Clock;
 }
 
+/** The readings of the catalog have all failed since a time. */
+export interface CatalogFailure {
+  since: number;
+  message: string;
+}
+
 const KEY = 'catalog';
 // Apart from the copy, which would otherwise change with every reading.
 const READ_AT_KEY = 'catalog-read-at';
+const FAILURE_KEY = 'catalog-failure';
 const COPY_DEADLINE = 90 * SECOND;
 const REFRESH_WAIT = 0.5 * SECOND;
 // Each key lengthens the URL of the request.
@@ -116,10 +123,32 @@ export class PolicySource {
       this.#copyCatalog(),
       COPY_DEADLINE,
       'The catalog',
-    ).finally(() => {
-      this.#refreshing = undefined;
-    });
+    )
+      .catch(async (error: Error) => {
+        await this.#noteFailure(error);
+        throw error;
+      })
+      .finally(() => {
+        this.#refreshing = undefined;
+      });
     return this.#refreshing;
+  }
+
+  /** A failure that has lasted for `catalog.settle`, so that the copy may be well out of date. */
+  async lastingFailure(): Promise<CatalogFailure | undefined> {
+    const { clock, config, documents } = this.options;
+    const { body } = await documents.read<CatalogFailure | false>(FAILURE_KEY);
+    return body && clock.now() - body.since >= config.catalog.settle
+      ? body
+      : undefined;
+  }
+
+  #noteFailure({ message }: Error): Promise<void> {
+    const { clock, documents } = this.options;
+    return documents.update<CatalogFailure | false>(FAILURE_KEY, before => ({
+      since: Math.min(before ? before.since : Infinity, clock.now()),
+      message,
+    }));
   }
 
   /** Someone who has just edited an entity should not wait for the next refresh to see it. */
@@ -174,15 +203,16 @@ export class PolicySource {
     const previous = await documents.read(KEY, CATALOG_ENTRIES);
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
+    const clusterRefs = compact(map(config.clusters, 'entityRef'));
     // Asking by name tells an entity that dropped its annotations from one that vanished.
     const refs = () => {
       const wanted = [...this.#wanted];
       this.#wanted.clear();
-      return compact([
+      return [
         ...map(previous.body?.entities, 'ref'),
         ...wanted,
-        ...map(config.clusters, 'entityRef'),
-      ]);
+        ...clusterRefs,
+      ];
     };
     const records = await this.#reader.read(refs, await this.current());
 
@@ -196,7 +226,9 @@ export class PolicySource {
       this.#matters(record),
     );
     if (hasDiscovery(config)) snapshot.hasDiscoverable = true;
+    if (clusterRefs.length) snapshot.clusterRefs = clusterRefs;
     if (await documents.replace(KEY, previous, snapshot, CATALOG_ENTRIES))
       await documents.update(READ_AT_KEY, () => now);
+    await documents.update(FAILURE_KEY, () => false);
   }
 }

@@ -85,6 +85,94 @@ describe('doubt keeps things running', () => {
     expect(await api.replicas()).toBe(3);
   });
 
+  it.each([
+    ['an id', { 'backstage.io/kubernetes-id': 'api' }, {}],
+    ['its name', {}, { tasks: { sleep: { discovery: ['name-label'] } } }],
+  ])(
+    'an id that breaks does not hand the workloads that %s found to the label rules',
+    async (_, finding, config) => {
+      const api = await world.addWorkload('api', {
+        labels: {
+          ...WORKING_HOURS,
+          ...finding,
+          'app.kubernetes.io/name': 'api',
+        },
+      });
+      const backend = await world.startBackend({
+        entities: [entity('component:api', { awake: 'always', ...finding })],
+        at: MONDAY_NIGHT,
+        config,
+      });
+      await backend.tickUntil(async () =>
+        expect((await backend.tab('api')).workloads).toHaveLength(1),
+      );
+      backend.entities = [
+        entity('component:api', {
+          awake: 'always',
+          'backstage.io/kubernetes-id': 'the api',
+        }),
+      ];
+      await backend.tick();
+      expect(await api.replicas()).toBe(3);
+      expect(await backend.tab('api')).toMatchObject({
+        state: 'awake',
+        cause: { type: 'problem' },
+      });
+    },
+  );
+
+  it("a task waits for the cluster's entity when configuration first names it", async () => {
+    const config = {
+      tasks: {
+        terminatingPods: { enabled: true, namespaces: [world.namespace] },
+      },
+    };
+    const backend = await world.startBackend({ config });
+    await backend.tick();
+    await backend.restart({
+      config: { clusters: [{ entityRef: 'resource:dev' }] },
+    });
+    const doubts = async () => [
+      (await backend.plan('terminatingPods')).skips.some(
+        ({ reason }) => reason === 'catalog-settling',
+      ),
+      (await backend.get('/clusters/dev')).warnings,
+    ];
+    expect(await doubts()).toEqual([true, []]);
+    await backend.tick();
+    expect(await doubts()).toEqual([
+      false,
+      [expect.stringContaining('The catalog has no resource:default/dev')],
+    ]);
+  });
+
+  it('a restarted API server that refuses everything does not hide the sleepers of a kind that is switched off', async () => {
+    const api = await world.addWorkload('api');
+    const refused = new Set();
+    let isStarting = false;
+    const backend = await world.startBackend({
+      entities: [component('api', OFFICE_HOURS)],
+      at: MONDAY_NIGHT,
+      ...(await world.throughProxy(async exchange => {
+        if (!isStarting) return exchange.relay(await exchange.ask());
+        refused.add(exchange.url.pathname.split('/').at(-1));
+        return exchange.refuse(403);
+      })),
+    });
+    await expectAsleep(backend, api);
+    await backend.stop();
+    isStarting = true;
+    backend.config.sleepCycles.tasks = { sleep: { kinds: ['StatefulSet'] } };
+    await backend.start();
+    await eventually(async () =>
+      expect([...refused]).toEqual(
+        expect.arrayContaining(['namespaces', 'deployments']),
+      ),
+    );
+    isStarting = false;
+    await expectAwake(backend, api);
+  });
+
   it('an unreadable catalog is not an empty one, also after a restart', async () => {
     const api = await world.addWorkload('api');
     const backend = await settledBackend([component('api', OFFICE_HOURS)]);

@@ -24,6 +24,7 @@ import { PageRequest } from '../database/HistoryStore';
 import { Stores } from '../database/openStores';
 import { describeRun, newRun, TaskKey } from '../database/RunStore';
 import { ClusterEngine } from '../engine/ClusterEngine';
+import { PolicySource } from '../policy/PolicySource';
 import { describeSuspension } from '../tasks/explanations';
 import { Authorizer, CallerCredentials, refOf } from './Authorizer';
 import { deletionsOf } from '../views/deletionsOf';
@@ -40,6 +41,7 @@ import {
 export interface ClusterServiceOptions {
   config: SleepCyclesConfig;
   engines: ClusterEngine[];
+  policies: PolicySource;
   stores: Stores;
   authorizer: Authorizer;
   clock: Clock;
@@ -76,7 +78,7 @@ export class ClusterService {
     const chosen = name === undefined ? engines : [findEngine(engines, name)];
     return Promise.all(
       chosen.map(async engine => ({
-        ...(await describeCluster(engine, stores)),
+        ...(await describeCluster(engine, this.options)),
         ...splitBookings(
           overrides.filter(
             ({ entityRef, cluster, namespace }) =>

@@ -15,6 +15,8 @@ import { describeRun, Run, TaskKey } from '../database/RunStore';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { TaskLoop } from '../engine/TaskLoop';
 import { PassStatus } from '../engine/TaskState';
+import { PolicySource } from '../policy/PolicySource';
+import { describeCatalogFailure } from '../tasks/explanations';
 import { SleepMemory } from '../tasks/sleep/types';
 import { describeUse, troubleWithUse } from '../views/troubleWithUse';
 
@@ -75,7 +77,7 @@ async function describeTask(
 
 export async function describeCluster(
   { cluster, loops, warnings }: ClusterEngine,
-  stores: Stores,
+  { policies, stores }: { policies: PolicySource; stores: Stores },
 ): Promise<Omit<ClusterStatus, 'mayOperate'>> {
   const { entityRef } = cluster.config;
   const all = Object.values(loops);
@@ -91,7 +93,11 @@ export async function describeCluster(
   const { context } = await loops.sleep.planner.load<SleepMemory>();
   const { now, policy, tuning } = context;
   const lacksEntity =
-    entityRef && policy.isSettled && !policy.record(entityRef);
+    entityRef &&
+    policy.isSettled &&
+    policy.hasLookedFor(entityRef) &&
+    !policy.record(entityRef);
+  const failure = await policies.lastingFailure();
   return {
     name: cluster.name,
     entityRef,
@@ -105,6 +111,11 @@ export async function describeCluster(
       ...(missing
         ? []
         : ['The cluster did not say which permissions the credential has.']),
+      ...(failure
+        ? [
+            `${describeCatalogFailure(failure, context)} Changes to annotations have no effect until it can be read.`,
+          ]
+        : []),
       ...(lacksEntity
         ? [`The catalog has no ${entityRef}, so no annotation tunes the tasks.`]
         : []),

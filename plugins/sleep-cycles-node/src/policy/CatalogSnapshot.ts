@@ -1,13 +1,20 @@
 import { union } from 'lodash';
 import { compareLists } from '../compareLists';
-import { Selector } from '../kubernetes/Selector';
-import { EntityRecord, parentsOf, SELECTOR_ANNOTATION } from './EntityRecord';
+import { isLabelValue, Selector } from '../kubernetes/Selector';
+import {
+  EntityRecord,
+  ID_ANNOTATION,
+  parentsOf,
+  SELECTOR_ANNOTATION,
+} from './EntityRecord';
 
 export interface StoredRecord extends EntityRecord {
   /** Since when the catalog has lacked it. */
   missingSince?: number;
   /** While its selector is broken, the one before, which still finds the workloads to wake. */
   lastGoodSelector?: string;
+  /** The same for its Kubernetes id. */
+  lastGoodId?: string;
 }
 
 /** The copy of the catalog that every replica acts on. */
@@ -19,6 +26,8 @@ export interface CatalogSnapshot {
   isSettled?: boolean;
   /** Whether it also holds the entities that only a convention can find workloads for. */
   hasDiscoverable?: boolean;
+  /** The clusters' entities, which were asked for by name. */
+  clusterRefs?: string[];
   entities: StoredRecord[];
 }
 
@@ -39,18 +48,26 @@ function isSelector(text: string): boolean {
   }
 }
 
-function lastGoodSelector(
+const FINDING_ANNOTATIONS = {
+  lastGoodSelector: { key: SELECTOR_ANNOTATION, isValid: isSelector },
+  lastGoodId: {
+    key: ID_ANNOTATION,
+    isValid: (id: string) => isLabelValue(id.trim()),
+  },
+};
+
+function lastGood(
+  field: keyof typeof FINDING_ANNOTATIONS,
   record: EntityRecord,
   before?: StoredRecord,
 ): string | undefined {
-  const selector = record.annotations[SELECTOR_ANNOTATION];
-  if (selector === before?.annotations[SELECTOR_ANNOTATION])
-    return before?.lastGoodSelector;
-  if (!selector || isSelector(selector)) return undefined;
-  return [
-    before?.annotations[SELECTOR_ANNOTATION],
-    before?.lastGoodSelector,
-  ].find(text => text && isSelector(text));
+  const { key, isValid } = FINDING_ANNOTATIONS[field];
+  const value = record.annotations[key];
+  if (value === before?.annotations[key]) return before?.[field];
+  if (!value || isValid(value)) return undefined;
+  return [before?.annotations[key], before?.[field]].find(
+    text => text && isValid(text),
+  );
 }
 
 export interface MergeOptions {
@@ -100,7 +117,8 @@ export function mergeSnapshot(
         parentGroup,
         dependsOn: dependsOn.length ? dependsOn : undefined,
         ...(otherParents.length > 0 && { otherParents }),
-        lastGoodSelector: lastGoodSelector(record, old),
+        lastGoodSelector: lastGood('lastGoodSelector', record, old),
+        lastGoodId: lastGood('lastGoodId', record, old),
       },
       old,
     );

@@ -21,6 +21,7 @@ import {
   isGroupingKind,
   LIMITS,
 } from 'backstage-plugin-sleep-cycles-common';
+import { isLabelValue } from '../kubernetes/Selector';
 
 export const ID_ANNOTATION = KUBERNETES_ANNOTATION;
 export const SELECTOR_ANNOTATION = KUBERNETES_LABEL_SELECTOR_QUERY_ANNOTATION;
@@ -125,16 +126,16 @@ export function mayHaveWorkloads(record: EntityRecord): boolean {
   );
 }
 
-/** The catalog ignores the case of names, so the conventions do too. */
+/** The catalog ignores the case of names, so the conventions do too. While the id is broken, they find what they did before. */
 export function discoveryNameOf({
   ref,
   annotations,
-}: EntityRecord): string | undefined {
+  lastGoodId,
+}: EntityRecord & { lastGoodId?: string }): string | undefined {
   const [kind, , name] = ref.split(/[:/]/);
-  return (
-    annotations[ID_ANNOTATION]?.trim().toLowerCase() ||
-    (isDiscoverableKind(kind) ? name : undefined)
-  );
+  const id = (lastGoodId ?? annotations[ID_ANNOTATION])?.trim();
+  if (id && isLabelValue(id)) return id.toLowerCase();
+  return isDiscoverableKind(kind) ? name : undefined;
 }
 
 export { findsWorkloads };

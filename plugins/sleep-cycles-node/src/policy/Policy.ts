@@ -38,6 +38,7 @@ export class Policy extends FinderIndex {
     AnnotationContext,
     WeakMap<Ancestry, WeakMap<EntityRecord, EntitySettings>>
   >;
+  readonly #clusterRefs: string[];
   readonly #changes = new WeakMap<Policy, PolicyChange>();
   // Thousands of entities share a few schedules, and each remembers its phases.
   readonly #schedule = memoize(
@@ -71,6 +72,7 @@ export class Policy extends FinderIndex {
     super(snapshot?.entities ?? [], previous);
     this.settlesAt = snapshot ? snapshot.firstReadAt + settle : Infinity;
     this.isSettled = snapshot?.isSettled ?? false;
+    this.#clusterRefs = snapshot?.clusterRefs ?? [];
     const { added, removed } = compareLists(
       previous?.records ?? [],
       this.records,
@@ -90,6 +92,13 @@ export class Policy extends FinderIndex {
 
   get dependencies(): Dependencies {
     return this.#dependencies();
+  }
+
+  /** A copy from before configuration named a cluster's entity does not show that it is missing. */
+  hasLookedFor(clusterRef: string): boolean {
+    return (
+      Boolean(this.record(clusterRef)) || this.#clusterRefs.includes(clusterRef)
+    );
   }
 
   changeFrom(other: Policy): PolicyChange {

@@ -30,6 +30,7 @@ const FEW_EDITS = 200;
 const findingOf = (record?: StoredRecord) =>
   record && [
     record.lastGoodSelector,
+    record.lastGoodId,
     omitBy(
       record.annotations,
       (_, key) =>

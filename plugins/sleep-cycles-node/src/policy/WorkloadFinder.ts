@@ -48,17 +48,22 @@ export class WorkloadFinder {
 
   constructor(readonly record: StoredRecord) {
     const reader = new AnnotationReader({ suffixes: [], knownSuffixes: [] });
-    const read = (key: string, parser: (text: string) => Selector) =>
-      record.annotations[key]
+    const read = (
+      key: string,
+      parser: (text: string) => Selector,
+      lastGood?: string,
+    ) =>
+      (record.annotations[key]
         ? reader.parse(reader.find(record, key), parser)
-        : undefined;
+        : undefined) ?? (lastGood ? parser(lastGood) : undefined);
 
-    const bySelector =
-      read(SELECTOR_ANNOTATION, Selector.parse) ??
-      (record.lastGoodSelector
-        ? Selector.parse(record.lastGoodSelector)
-        : undefined);
-    this.selector = bySelector ?? read(ID_ANNOTATION, parseId);
+    const bySelector = read(
+      SELECTOR_ANNOTATION,
+      Selector.parse,
+      record.lastGoodSelector,
+    );
+    this.selector =
+      bySelector ?? read(ID_ANNOTATION, parseId, record.lastGoodId);
     this.isById = !bySelector;
     const listed = reader.parse(
       reader.find(record, CLOUD_RESOURCES_ANNOTATION),

@@ -282,6 +282,55 @@ describe('an idle Knative Service', () => {
     await expectLeft(backend, ['broken', 'never']);
   });
 
+  it.each(['never', '30d'])(
+    'is listed as due for the threshold first, when an entity with %s leaves the catalog',
+    async value => {
+      await addService('app', { annotations: LONG_AGO });
+      const backend = await start(
+        {},
+        { entities: [component('app', { 'delete-after-idle': value })] },
+      );
+      await backend.tickUntil(async () => {
+        const { skips, deletions = [] } = await backend.plan('idleKnative');
+        expect([...skips, ...deletions]).toHaveLength(1);
+      });
+      await backend.tick();
+      backend.entities = [];
+      await backend.tick();
+      backend.travel('11h');
+      await backend.tick();
+      expect(await left()).toEqual(['app']);
+      expect((await backend.plan('idleKnative')).deletions).toMatchObject([
+        {
+          dueAt: expect.stringContaining('2035-01-09T00:00'),
+          message: expect.stringContaining('shortened or went away'),
+        },
+      ]);
+      backend.travel('1h');
+      await expectLeft(backend, []);
+    },
+  );
+
+  it('stays while the catalog is unreadable, which the cluster says', async () => {
+    await addService('app');
+    const backend = await start();
+    await expectStamp(backend, MONDAY_NOON);
+    backend.entities = undefined;
+    await backend.tick();
+    backend.travel('1d');
+    await backend.tick();
+    expect(await left()).toEqual(['app']);
+    const since = expect.stringContaining(
+      'unreadable since Mon 8 Jan 12:00 UTC (The catalog is down)',
+    );
+    expect((await backend.task('idleKnative')).problem).toEqual(since);
+    expect((await backend.get('/clusters/dev')).warnings).toEqual([since]);
+
+    backend.entities = [];
+    await expectLeft(backend, []);
+    expect((await backend.get('/clusters/dev')).warnings).toEqual([]);
+  });
+
   it('can be extended or kept by an owner, which outlives the database', async () => {
     await addService('app');
     const backend = await start(

@@ -1,13 +1,6 @@
-import {
-  describeEntity,
-  Explanation,
-  Skip,
-} from 'backstage-plugin-sleep-cycles-common';
+import { Explanation, Skip } from 'backstage-plugin-sleep-cycles-common';
 import {
   describeDuration,
-  annotationContextOf,
-  EntityRecord,
-  Namespace,
   KnativeService,
   SECOND,
   toSecondsTimestamp,
@@ -29,6 +22,7 @@ import {
   keepOf,
   NamespaceContents,
 } from './judgeIdleness';
+import { StoredThreshold, thresholdOf } from './thresholdOf';
 
 export interface IdleSnapshot {
   /** Undefined while they cannot be listed, and `absence` says why. */
@@ -43,7 +37,11 @@ export interface IdleMemory {
   /** By UID. `since` stands in for the annotation in a dry run. */
   idle: Record<
     string,
-    { since: number; generations: number; isRestarted?: boolean }
+    {
+      since: number;
+      generations: number;
+      isRestarted?: boolean;
+    } & StoredThreshold
   >;
   deletions: StoredDeletion[];
 }
@@ -54,33 +52,6 @@ export type IdleAction = Action & { service: KnativeService } & (
 
 /** For a Service whose annotation no longer holds, but is still on it. */
 const STARTS_OVER = { since: 0, generations: -1 };
-
-/** An entity can only lengthen the threshold. If its annotation cannot be read, the Service is kept. */
-function thresholdFor(
-  entities: EntityRecord[],
-  namespace: Namespace | undefined,
-  { config, policy }: PlanContext,
-): number | Explanation {
-  let threshold = config.tasks.idleKnative.threshold;
-  for (const entity of entities.length ? entities : [undefined]) {
-    const { deleteAfterIdle = 0, problems } = policy.settings(
-      annotationContextOf(namespace, config),
-      entity,
-    );
-    if (problems.length)
-      return {
-        reason: 'broken-annotation',
-        message: `An annotation of ${describeEntity(problems[0].entityRef)} is broken.`,
-      };
-    if (deleteAfterIdle === Infinity)
-      return {
-        reason: 'never',
-        message: `${entity ? describeEntity(entity.ref) : 'Its namespace'} has sleep-cycles/delete-after-idle: never.`,
-      };
-    threshold = Math.max(threshold, deleteAfterIdle);
-  }
-  return threshold;
-}
 
 function describeRelease({ metadata }: KnativeService): string {
   const release = metadata.annotations['meta.helm.sh/release-name'];
@@ -199,7 +170,14 @@ export function planIdleKnative(
         ? known.since
         : Math.max(now - (now % SECOND), lastActiveAt);
     const since = isCurrent ? stamp : restartedAt;
+    const { threshold, stored } = thresholdOf(
+      entities,
+      snapshot.namespaces.get({ name: namespace }),
+      known,
+      context,
+    );
     memory.idle[uid] = {
+      ...stored,
       since,
       generations,
       // A dry run leaves the old annotation in place.
@@ -218,11 +196,6 @@ export function planIdleKnative(
       });
     }
 
-    const threshold = thresholdFor(
-      entities,
-      snapshot.namespaces.get({ name: namespace }),
-      context,
-    );
     if (typeof threshold !== 'number') {
       skips.push({ ...threshold, target: about.target });
       continue;
@@ -230,10 +203,19 @@ export function planIdleKnative(
     const keep = keepOf(service, idleness, snapshot.keepsIn(namespace));
     const keeper = keep && keep.until > now ? `It is kept by ${keep.by}. ` : '';
     if (keeper) skips.push({ reason: 'kept', message: keeper.trim(), target });
-    const dueAtUnlessKept = Math.max(since + threshold, keep?.until ?? 0);
+    const { shortenedAt = 0 } = stored;
+    // However long the threshold still is, the configured one is notice enough.
+    const endsAt = Math.max(
+      since + threshold,
+      shortenedAt + settings.threshold,
+    );
+    const dueAtUnlessKept = Math.max(endsAt, keep?.until ?? 0);
     const dueAt = Math.max(dueAtUnlessKept, keptUntil(service));
-    const rule = `deleted once it has been idle for ${describeDuration(threshold)}.`;
-    const isPutOff = dueAt > Math.max(since + threshold, now);
+    const rule =
+      endsAt > since + threshold
+        ? `deleted ${describeDuration(settings.threshold)} after its sleep-cycles/delete-after-idle was shortened or went away.`
+        : `deleted once it has been idle for ${describeDuration(threshold)}.`;
+    const isPutOff = dueAt > Math.max(endsAt, now);
     memory.deletions.push(
       describeDeletion(service, {
         ...about,
