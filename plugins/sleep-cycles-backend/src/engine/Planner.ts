@@ -6,7 +6,7 @@ import { Gate } from '../gate/Gate';
 import { PolicySource } from '../policy/PolicySource';
 import { Plan, PlanContext, Task } from '../tasks/types';
 import { Peers } from './Peers';
-import { TaskState } from './TaskState';
+import { PassStatus, TaskState } from './TaskState';
 import { UseState } from './UseState';
 
 export interface PlannerOptions {
@@ -24,6 +24,7 @@ export interface PlannerOptions {
 export interface Loaded<Memory = unknown> {
   context: PlanContext<Memory>;
   memory: Document<Memory>;
+  status: PassStatus;
 }
 
 /** Gathers what one task's plan on one cluster depends on, and makes the plan. */
@@ -44,16 +45,20 @@ export class Planner {
       useState,
     } = this.options;
     const { config } = cluster;
-    const [policy, overrides, suspension, memory, failureOf] =
+    // The documents that are asked for together take one query.
+    const [policy, overrides, suspension, memory, status, failureOf, use] =
       await Promise.all([
         policies.current(),
         stores.overrides.active(now),
         state.suspension(now),
         state.memory<Memory>(),
+        state.status(),
         gate.failures(),
+        task.followsDependencies ? useState.load(clock.now()) : undefined,
       ]);
     return {
       memory,
+      status,
       context: {
         now,
         trigger: { type: 'preview' },
@@ -63,7 +68,7 @@ export class Planner {
         overrides,
         ...(task.followsDependencies && {
           peers: await peers.of(cluster, policy, now),
-          use: await useState.load(clock.now()),
+          use,
         }),
         suspension,
         failureOf,

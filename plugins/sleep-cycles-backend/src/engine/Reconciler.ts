@@ -66,9 +66,9 @@ export class Reconciler {
 
   /** @returns when to come back if nothing changes */
   async reconcile(pass: Pass): Promise<number> {
-    const { gate, state } = this.options;
+    const { gate } = this.options;
+    const { status } = pass.loaded;
     const { now } = pass.loaded.context;
-    const status = await state.status();
     const inputs = inputsOf(pass, pass.loaded);
     if (
       isTick(pass.trigger) &&

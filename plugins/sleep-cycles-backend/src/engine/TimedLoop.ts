@@ -3,10 +3,15 @@ import {
   Explanation,
   Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
-import { accessOf, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
+import {
+  accessOf,
+  MINUTE,
+  SECOND,
+} from 'backstage-plugin-sleep-cycles-node/internal';
 import { Plan, PlanContext } from '../tasks/types';
 import { isForWake, Trigger } from '../tasks/Trigger';
 import { catalogObstacleOf } from './catalogObstacleOf';
+import { PassThrottle } from './PassThrottle';
 import { Loaded } from './Planner';
 import { PassStart, TaskLoop } from './TaskLoop';
 import { resumedAt } from './TaskState';
@@ -17,6 +22,7 @@ const RETRY_AFTER_ERROR = 15 * SECOND;
 export class TimedLoop extends TaskLoop {
   /** From a wake until this task has lifted its cordons, should that take several tries. */
   #hasPendingUncordon = false;
+  readonly #whileDisabled = new PassThrottle();
 
   async nextRun(context: PlanContext, booked?: Suspension): Promise<number> {
     const { cron } = this.task.cadence!(context);
@@ -32,6 +38,7 @@ export class TimedLoop extends TaskLoop {
 
   async request(trigger: Trigger): Promise<void> {
     if (trigger.type !== 'tick') return super.request(trigger);
+    if (!this.#whileDisabled.isDue(null, this.options.clock.now())) return;
     await this.#adoptPendingUncordon();
     return super.request(
       this.#hasPendingUncordon ? { type: 'retry-uncordon' } : trigger,
@@ -83,7 +90,7 @@ export class TimedLoop extends TaskLoop {
       await this.state.setPendingUncordon(true);
     if (cron && !isBeforeWake)
       await this.runTracker.noteFiring(cron, timezone, context.now);
-    await this.reconciler.reconcile({
+    const comeBackAt = await this.reconciler.reconcile({
       ...start,
       runs: await this.runTracker.openRuns(context.now),
       obstacle: isBeforeWake ? undefined : await this.#obstacle(context),
@@ -98,6 +105,13 @@ export class TimedLoop extends TaskLoop {
         retryAfter: RETRY_AFTER_ERROR,
       },
     });
+    // One that is off and has nothing to tidy up need not ask the database at every tick.
+    const isAtRest = !enabled && !isBeforeWake && comeBackAt === Infinity;
+    this.#whileDisabled.set(
+      null,
+      context.now,
+      context.now + (isAtRest ? MINUTE : 0),
+    );
     if (!isBeforeWake) return;
     this.#hasPendingUncordon = await this.#hasCordons();
     if (!this.#hasPendingUncordon) await this.state.setPendingUncordon(false);

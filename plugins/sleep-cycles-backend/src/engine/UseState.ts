@@ -4,7 +4,7 @@ import {
   SECOND,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { clamp, isEmpty } from 'lodash';
-import { DocumentStore } from '../database/DocumentStore';
+import { Document, DocumentStore } from '../database/DocumentStore';
 import { Use } from '../intent/use';
 
 /** The last reading of a cluster's activity source. */
@@ -46,12 +46,12 @@ export class UseState {
   async load(now: number): Promise<Use | undefined> {
     const { config, documents, hasActivity } = this;
     if (!config.visits.enabled && !hasActivity) return undefined;
-    const visits = config.visits.enabled
-      ? await documents.read<Use['visits']>(this.visitsKey)
-      : {};
-    const activity = hasActivity
-      ? await documents.read<StoredActivity>(this.activityKey)
-      : {};
+    const read = async <T>(key: string, isOn: boolean): Promise<Document<T>> =>
+      isOn ? documents.read(key) : {};
+    const [visits, activity] = await Promise.all([
+      read<Use['visits']>(this.visitsKey, config.visits.enabled),
+      read<StoredActivity>(this.activityKey, hasActivity),
+    ]);
     const { readAt = -Infinity, problem, stretches = {} } = activity.body ?? {};
     const isStale = Math.abs(now - readAt) > STALE_AFTER;
     const doubt =

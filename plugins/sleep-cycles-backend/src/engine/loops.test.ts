@@ -200,6 +200,21 @@ describe('a timed loop', () => {
     expect(task.plan).toHaveBeenCalledTimes(3);
   });
 
+  it('that is off looks once a minute whether it has anything to tidy up, and then follows that through', async () => {
+    const { policies, task } = await start(TimedLoop, { name: 'drain' });
+    const tick = async millis => {
+      now += millis;
+      await loop.request(TICK);
+      return [policies.current, task.plan].map(({ mock }) => mock.calls.length);
+    };
+    expect(await tick(0)).toEqual([1, 1]);
+    await loop.state.replaceMemory({}, { memory: { left: 'behind' } });
+    expect(await tick(MINUTE - 1)).toEqual([1, 1]);
+    task.plan.mockReturnValue({ actions: [], skips: [], isUnfinished: true });
+    expect(await tick(1)).toEqual([2, 2]);
+    expect(await tick(1)).toEqual([3, 3]);
+  });
+
   it('reports a failed read, and tries again long before its interval', async () => {
     const { task } = await start(TimedLoop, { cadence });
     task.observe.mockRejectedValueOnce(new Error('It is down'));

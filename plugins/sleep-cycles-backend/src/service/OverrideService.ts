@@ -309,7 +309,7 @@ export class OverrideService {
     { entityRef, cluster, namespace, state }: Override,
     event: { action: string; message: string; actor: string },
   ): Promise<void> {
-    const { clock, engines, policies, stores } = this.options;
+    const { clock, stores } = this.options;
     const recorded = stores.history.add([
       {
         ...event,
@@ -325,11 +325,7 @@ export class OverrideService {
     // A Wake does not wait for its entry. The store keeps the order, so the pass's entries come after it.
     await Promise.all([
       recorded,
-      policies
-        .current()
-        .then(policy =>
-          requestPasses(engines, policy, { entityRef, cluster, namespace }),
-        ),
+      requestPasses(this.options, { entityRef, cluster, namespace }),
     ]);
   }
 }

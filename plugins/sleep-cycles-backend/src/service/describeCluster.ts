@@ -44,9 +44,8 @@ async function describeTask(
 ): Promise<TaskStatus> {
   const { planner, state, task } = loop;
   const { enabled, dryRun, timezone } = state.settings;
-  const [{ context }, status, bookedSuspension, lastRun] = await Promise.all([
+  const [{ context, status }, bookedSuspension, lastRun] = await Promise.all([
     planner.load(),
-    state.status(),
     state.bookedSuspension(),
     stores.runs.last(state.key),
   ]);

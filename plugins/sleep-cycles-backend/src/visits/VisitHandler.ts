@@ -70,13 +70,12 @@ export class VisitHandler {
     this.#recorder = new VisitRecorder(engine, {
       ...options,
       async onWake(arrivals) {
-        const policy = await options.policies.current();
-        for (const { entityRef, namespace } of arrivals)
-          requestPasses(options.engines, policy, {
-            cluster: engine.cluster.name,
-            entityRef,
-            namespace,
-          });
+        const cluster = engine.cluster.name;
+        await Promise.all(
+          arrivals.map(({ entityRef, namespace }) =>
+            requestPasses(options, { cluster, entityRef, namespace }),
+          ),
+        );
       },
       onError: ({ message }) =>
         options.logger.warn(`A visit was not stored: ${message}`),
