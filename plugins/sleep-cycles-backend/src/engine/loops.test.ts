@@ -144,6 +144,33 @@ describe('the sleep loop', () => {
   );
 
   it.each([
+    ['in its namespace', {}],
+    ["with its provider's", { queue: 'RDS instances' }],
+  ])(
+    'drops a write that still waits %s, once a plan for its object has none',
+    async (_, more) => {
+      const { task } = await start(SleepLoop);
+      const names = Array.from({ length: 100 }, (__, index) => `app-${index}`);
+      const actions = names.map(name => ({
+        ...wakeOf({ ...WEB, name }),
+        ...more,
+      }));
+      const writes = createDeferred();
+      task.apply.mockReturnValue(writes);
+      await loop.gate.submit({ actions }, false);
+      await loop.gate.submit(
+        { actions: [], covers: [actions[99].target] },
+        true,
+      );
+      writes.resolve();
+      await loop.gate.idle();
+      expect(task.apply.mock.calls.map(([{ target }]) => target.name)).toEqual(
+        names.slice(0, 99),
+      );
+    },
+  );
+
+  it.each([
     ['has cordons lifted before a workload wakes', WEB, 1],
     ['leaves cordons on for a cloud resource', { kind: 'DB', name: 'db' }, 0],
   ])('%s', async (_, target, calls) => {

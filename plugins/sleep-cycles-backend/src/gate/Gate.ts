@@ -82,6 +82,8 @@ export class Gate {
   readonly #cap: DeletionCap;
   readonly #recorder: Recorder;
   readonly #queue = new WriteQueue<Submitted>();
+  /** What actions have waited under, other than their namespaces. */
+  readonly #namedQueues = new Set<string>();
   #finished: Finished[] = [];
   #withdrawn: Submitted[] = [];
   #latest = { left: 0, done: createDeferred() };
@@ -204,6 +206,7 @@ export class Gate {
     this.#latest = latest;
     this.#queue.add(
       admitted.map(action => {
+        if (action.queue) this.#namedQueues.add(action.queue);
         const write: Submitted = {
           action,
           bookedAt: now,
@@ -225,6 +228,11 @@ export class Gate {
     const keys = targets && new Set(targets.map(targetKey));
     const withdrawn = this.#queue.withdraw(
       ({ action }) => keys?.has(targetKey(action.target)) ?? true,
+      targets &&
+        new Set([
+          ...targets.map(({ namespace = '' }) => namespace),
+          ...this.#namedQueues,
+        ]),
     );
     this.#withdrawn = [...this.#withdrawn, ...withdrawn];
     return withdrawn;

@@ -58,19 +58,27 @@ export class WriteQueue<T extends Write> {
       turns.set(namespace, this.#byNamespace.get(namespace) ?? []);
     for (const write of [...writes].reverse())
       if (!write.isUrgent) turns.get(write.namespace)!.push(write);
-    this.#byNamespace = new Map([...turns, ...this.#byNamespace]);
+    if (turns.size)
+      this.#byNamespace = new Map([...turns, ...this.#byNamespace]);
     this.#urgent = [...this.#urgent, ...writes.filter(write => write.isUrgent)];
     this.#scheduleStart();
   }
 
-  /** Takes back writes that have not started. */
-  withdraw(isChosen: (write: T) => boolean): T[] {
+  /**
+   * Takes back writes that have not started.
+   *
+   * @param namespaces - The only ones to look in, so that a Wake does not go through a whole backlog.
+   */
+  withdraw(
+    isChosen: (write: T) => boolean,
+    namespaces: Iterable<string> = this.#byNamespace.keys(),
+  ): T[] {
     const withdrawn: T[] = [];
     const isKept = (write: T) => !(isChosen(write) && withdrawn.push(write));
     this.#urgent = this.#urgent.filter(isKept);
-    for (const [namespace, writes] of this.#byNamespace) {
-      const kept = writes.filter(isKept);
-      if (kept.length) this.#byNamespace.set(namespace, kept);
+    for (const namespace of namespaces) {
+      const kept = this.#byNamespace.get(namespace)?.filter(isKept);
+      if (kept?.length) this.#byNamespace.set(namespace, kept);
       else this.#byNamespace.delete(namespace);
     }
     this.#scheduleStart();
