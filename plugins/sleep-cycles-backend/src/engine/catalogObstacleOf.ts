@@ -7,6 +7,29 @@ import {
 } from '../tasks/explanations';
 import { PlanContext } from '../tasks/types';
 
+/** While the catalog is away, owners can neither opt a Service out nor keep it on their tab. */
+async function oldCopyObstacleOf(
+  context: PlanContext,
+  policies: PolicySource,
+): Promise<Explanation | undefined> {
+  const [failure, isFromBeforeStop] = await Promise.all([
+    policies.lastingFailure(),
+    policies.isFromBeforeStop(),
+  ]);
+  if (failure)
+    return {
+      reason: 'unreadable',
+      message: `${describeCatalogFailure(failure, context)} No Service is deleted until it can be read.`,
+    };
+  return isFromBeforeStop
+    ? {
+        reason: 'catalog-settling',
+        message:
+          'The catalog has not been read since the backend started, so no Service is deleted yet.',
+      }
+    : undefined;
+}
+
 /** Why a task with a cadence cannot go by the copy of the catalog. */
 export async function catalogObstacleOf(
   task: TaskName,
@@ -16,14 +39,7 @@ export async function catalogObstacleOf(
   const { config, policy, tuning } = context;
   if (!policy.isSettled) return describeSettling(context);
 
-  // Its owners can neither opt a Service out nor keep it on their tab meanwhile.
-  const failure = task === 'idleKnative' && (await policies.lastingFailure());
-  if (failure)
-    return {
-      reason: 'unreadable',
-      message: `${describeCatalogFailure(failure, context)} No Service is deleted until it can be read.`,
-    };
-
+  if (task === 'idleKnative') return oldCopyObstacleOf(context, policies);
   if (!(task in tuning)) return undefined;
   if (config.entityRef && !policy.hasLookedFor(config.entityRef))
     return {

@@ -92,9 +92,11 @@ export class PolicySource {
   readonly #wanted = new Set<string>();
 
   readonly #reader: CatalogReader;
+  readonly #startedAt: number;
 
   constructor(private readonly options: PolicySourceOptions) {
-    const { catalog, auth, config } = options;
+    const { catalog, auth, clock, config } = options;
+    this.#startedAt = clock.now();
     this.#reader = new CatalogReader(catalog, auth, filterFor(config));
   }
 
@@ -141,6 +143,21 @@ export class PolicySource {
     return body && clock.now() - body.since >= config.catalog.settle
       ? body
       : undefined;
+  }
+
+  /** Whether the copy is still the one from before a long stop of the backend. */
+  async isFromBeforeStop(): Promise<boolean> {
+    const { body } = await this.options.documents.read<number>(READ_AT_KEY);
+    // The clock may have been set back since the start.
+    return this.#isLongAfter(
+      body,
+      Math.min(this.#startedAt, this.options.clock.now()),
+    );
+  }
+
+  #isLongAfter(readAt: number | undefined, now: number): boolean {
+    const { refresh, settle } = this.options.config.catalog;
+    return now - (readAt ?? -Infinity) > settle + refresh + COPY_DEADLINE;
   }
 
   #noteFailure({ message }: Error): Promise<void> {
@@ -197,7 +214,7 @@ export class PolicySource {
 
   async #copyCatalog(): Promise<void> {
     const { clock, config, documents } = this.options;
-    const { refresh, settle } = config.catalog;
+    const { settle } = config.catalog;
     // It is read first and written last, so it is never newer than the copy.
     const { body: readAt } = await documents.read<number>(READ_AT_KEY);
     const previous = await documents.read(KEY, CATALOG_ENTRIES);
@@ -219,8 +236,7 @@ export class PolicySource {
     const snapshot = mergeSnapshot(previous.body, records, {
       now,
       settle,
-      isAfterGap:
-        now - (readAt ?? -Infinity) > settle + refresh + COPY_DEADLINE,
+      isAfterGap: this.#isLongAfter(readAt, now),
     });
     snapshot.entities = snapshot.entities.filter(record =>
       this.#matters(record),

@@ -86,32 +86,32 @@ describe('doubt keeps things running', () => {
   });
 
   it.each([
-    ['an id', { 'backstage.io/kubernetes-id': 'api' }, {}],
-    ['its name', {}, { tasks: { sleep: { discovery: ['name-label'] } } }],
+    ['an id', undefined],
+    ['its name', 'name-label'],
+    ['its namespace', 'namespace'],
   ])(
     'an id that breaks does not hand the workloads that %s found to the label rules',
-    async (_, finding, config) => {
+    async (_, convention) => {
+      const id = convention ? {} : { 'backstage.io/kubernetes-id': 'api' };
       const api = await world.addWorkload('api', {
-        labels: {
-          ...WORKING_HOURS,
-          ...finding,
-          'app.kubernetes.io/name': 'api',
-        },
+        labels: { ...WORKING_HOURS, ...id, 'app.kubernetes.io/name': 'api' },
       });
+      const annotated = more => [
+        entity('component:api', {
+          awake: 'always',
+          'backstage.io/kubernetes-namespace': world.namespace,
+          ...more,
+        }),
+      ];
       const backend = await world.startBackend({
-        entities: [entity('component:api', { awake: 'always', ...finding })],
+        entities: annotated(id),
         at: MONDAY_NIGHT,
-        config,
+        config: convention && { tasks: { sleep: { discovery: [convention] } } },
       });
       await backend.tickUntil(async () =>
         expect((await backend.tab('api')).workloads).toHaveLength(1),
       );
-      backend.entities = [
-        entity('component:api', {
-          awake: 'always',
-          'backstage.io/kubernetes-id': 'the api',
-        }),
-      ];
+      backend.entities = annotated({ 'backstage.io/kubernetes-id': 'the api' });
       await backend.tick();
       expect(await api.replicas()).toBe(3);
       expect(await backend.tab('api')).toMatchObject({
@@ -120,6 +120,24 @@ describe('doubt keeps things running', () => {
       });
     },
   );
+
+  it("an id that is no label value does not make a selector's entity claim what has its name", async () => {
+    await world.addWorkload('other', { labels: { app: 'api' } });
+    await world.addWorkload('own', { labels: { tier: 'api' } });
+    const backend = await world.startBackend({
+      entities: [
+        entity('component:api', {
+          'backstage.io/kubernetes-id': 'team/api',
+          'backstage.io/kubernetes-label-selector': 'tier=api',
+        }),
+      ],
+      config: { tasks: { sleep: { discovery: ['name-label'] } } },
+    });
+    await backend.tick();
+    expect((await backend.tab('api')).workloads).toMatchObject([
+      { name: 'own' },
+    ]);
+  });
 
   it("a task waits for the cluster's entity when configuration first names it", async () => {
     const config = {

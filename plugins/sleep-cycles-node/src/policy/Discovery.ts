@@ -3,12 +3,7 @@ import { Convention } from '../config/taskSchemas';
 import { Labels } from '../kubernetes/Selector';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
 import { Workload } from '../kubernetes/Workload';
-import {
-  ARGO_APP_ANNOTATION,
-  ID_ANNOTATION,
-  NAMESPACE_ANNOTATION,
-  SELECTOR_ANNOTATION,
-} from './EntityRecord';
+import { ARGO_APP_ANNOTATION, NAMESPACE_ANNOTATION } from './EntityRecord';
 import { WorkloadFinder } from './WorkloadFinder';
 
 export type Discoverable = Pick<
@@ -52,10 +47,7 @@ const RULES: Record<KeyedConvention, Rule> = {
   },
   namespace: {
     keyOf: finder =>
-      annotation(finder, ID_ANNOTATION) ||
-      annotation(finder, SELECTOR_ANNOTATION)
-        ? undefined
-        : annotation(finder, NAMESPACE_ANNOTATION),
+      finder.selector ? undefined : annotation(finder, NAMESPACE_ANNOTATION),
     keysOf: ({ namespace }) => [namespace],
     describe: name => `in the namespace ${name}`,
   },

@@ -134,7 +134,9 @@ export function discoveryNameOf({
 }: EntityRecord & { lastGoodId?: string }): string | undefined {
   const [kind, , name] = ref.split(/[:/]/);
   const id = (lastGoodId ?? annotations[ID_ANNOTATION])?.trim();
-  if (id && isLabelValue(id)) return id.toLowerCase();
+  // Beside a selector, the id is not checked, so no problem would keep what the name finds awake.
+  if (id && (isLabelValue(id) || annotations[SELECTOR_ANNOTATION]))
+    return id.toLowerCase();
   return isDiscoverableKind(kind) ? name : undefined;
 }
 

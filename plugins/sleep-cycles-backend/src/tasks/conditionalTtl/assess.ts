@@ -212,7 +212,7 @@ export async function assess(
       // The error has kept the later conditions from running.
       (
         await evaluateConditions(
-          expressions.filter(expression => !goneIn(expression)),
+          expressions.filter(expression => !goneIn(expression)?.spec.delete),
           names,
           { values, now },
         )

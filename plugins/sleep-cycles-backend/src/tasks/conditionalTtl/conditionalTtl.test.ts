@@ -211,7 +211,15 @@ describe('a ConditionalTTL', () => {
       targets,
       conditions: ['gone.data.idle == "yes"', 'app.data.gone == "yes"'],
     });
+    await world.addTtl('unapproved', {
+      targets: [
+        targets[0],
+        target('approval', { name: 'approval' }, { delete: false }),
+      ],
+      conditions: ['gone.data.idle == "yes"', 'approval != null'],
+    });
     const backend = await world.start();
+    await expectReady(backend, 'unapproved', { reason: 'TargetResolveError' });
     await expectReady(backend, 'failing', {
       reason: 'ConditionEvaluationError',
     });

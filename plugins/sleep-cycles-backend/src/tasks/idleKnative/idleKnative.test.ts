@@ -282,7 +282,7 @@ describe('an idle Knative Service', () => {
     await expectLeft(backend, ['broken', 'never']);
   });
 
-  it.each(['never', '30d'])(
+  it.each(['never', '30d', 'nevr'])(
     'is listed as due for the threshold first, when an entity with %s leaves the catalog',
     async value => {
       await addService('app', { annotations: LONG_AGO });
@@ -303,13 +303,32 @@ describe('an idle Knative Service', () => {
       expect((await backend.plan('idleKnative')).deletions).toMatchObject([
         {
           dueAt: expect.stringContaining('2035-01-09T00:00'),
-          message: expect.stringContaining('shortened or went away'),
+          message: expect.stringContaining('stopped holding it back'),
         },
       ]);
       backend.travel('1h');
       await expectLeft(backend, []);
     },
   );
+
+  it('stays after a long stop of the backend, until the catalog has been read again', async () => {
+    await addService('app');
+    const backend = await start({}, { entities: [component('app')] });
+    await expectStamp(backend, MONDAY_NOON);
+    backend.travel('3d');
+    backend.entities = [component('app', { 'delete-after-idle': 'never' })];
+    await backend.restart();
+    await backend.runJob('tick:dev');
+    expect((await backend.task('idleKnative')).problem).toContain(
+      'since the backend started',
+    );
+    await backend.skips(
+      { name: 'app', namespace: world.namespace },
+      'never',
+      'idleKnative',
+    );
+    expect(await left()).toEqual(['app']);
+  });
 
   it('stays while the catalog is unreadable, which the cluster says', async () => {
     await addService('app');

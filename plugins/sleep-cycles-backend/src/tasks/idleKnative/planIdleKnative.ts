@@ -213,7 +213,7 @@ export function planIdleKnative(
     const dueAt = Math.max(dueAtUnlessKept, keptUntil(service));
     const rule =
       endsAt > since + threshold
-        ? `deleted ${describeDuration(settings.threshold)} after its sleep-cycles/delete-after-idle was shortened or went away.`
+        ? `deleted ${describeDuration(settings.threshold)} after an annotation stopped holding it back.`
         : `deleted once it has been idle for ${describeDuration(threshold)}.`;
     const isPutOff = dueAt > Math.max(endsAt, now);
     memory.deletions.push(

@@ -11,7 +11,7 @@ import { PlanContext } from '../types';
 
 /** What is remembered of a Service's threshold. */
 export interface StoredThreshold {
-  /** The longest that an annotation has last asked for. */
+  /** The longest that an annotation has last asked for. A broken one may mean `never`. */
   asked?: number;
   /** When that last became shorter. */
   shortenedAt?: number;
@@ -33,7 +33,6 @@ export function thresholdOf(
   { config, now, policy }: PlanContext,
 ): { threshold: number | Explanation; stored: StoredThreshold } {
   const configured = config.tasks.idleKnative.threshold;
-  const stored = { asked: before.asked, shortenedAt: before.shortenedAt };
   let threshold = configured;
   for (const entity of entities.length ? entities : [undefined]) {
     const { deleteAfterIdle = 0, problems } = policy.settings(
@@ -42,7 +41,7 @@ export function thresholdOf(
     );
     if (problems.length)
       return {
-        stored,
+        stored: { asked: NEVER },
         threshold: {
           reason: 'broken-annotation',
           message: `An annotation of ${describeEntity(problems[0].entityRef)} is broken.`,
