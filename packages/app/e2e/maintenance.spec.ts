@@ -96,6 +96,13 @@ test('a task is suspended and resumed', async ({ page }) => {
 
   await labels.getByRole('button', { name: 'Suspend' }).click();
   await page.getByRole('textbox', { name: 'Reason' }).fill('audit');
+  // A date with no time must not pass for no end.
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Until').pressSequentially('01012040');
+  await dialog.getByRole('button', { name: 'Suspend' }).click();
+  await expect(dialog.getByRole('alert')).toContainText('Fill in both');
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await labels.getByRole('button', { name: 'Suspend' }).click();
   await page
     .getByRole('dialog')
     .getByRole('button', { name: 'Suspend' })

@@ -6,7 +6,7 @@ import {
   DialogFooter,
   DialogHeader,
 } from '@backstage/ui';
-import { ReactNode } from 'react';
+import { ReactNode, useRef } from 'react';
 import { useRequest } from '../hooks/useRequest';
 import { useTranslate } from '../hooks/useTranslate';
 import styles from './shared.module.css';
@@ -36,11 +36,20 @@ export function ConfirmDialog({
 }: ConfirmDialogProps) {
   const t = useTranslate();
   const request = useRequest();
+  const body = useRef<HTMLDivElement>(null);
+  async function confirm() {
+    // A date with no time has an empty value, and would pass for a field that was left out.
+    const inputs = Array.from(body.current!.querySelectorAll('input'));
+    if (inputs.some(({ validity }) => validity.badInput))
+      throw new Error(t('dialog.incomplete'));
+    await onConfirm();
+    onClose();
+  }
   return (
     <Dialog isOpen onOpenChange={onClose} width={width}>
       <DialogHeader>{title}</DialogHeader>
       <DialogBody>
-        <div className={styles.stack}>
+        <div ref={body} className={styles.stack}>
           {children}
           {request.error && (
             <Alert role="alert" status="danger" icon title={request.error} />
@@ -55,7 +64,7 @@ export function ConfirmDialog({
           destructive={isDestructive}
           isDisabled={isDisabled}
           isPending={request.isPending}
-          onPress={() => request.send(() => onConfirm().then(onClose))}
+          onPress={() => request.send(confirm)}
         >
           {confirmLabel}
         </Button>

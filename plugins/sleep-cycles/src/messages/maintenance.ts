@@ -38,6 +38,8 @@ export const maintenanceMessages = {
     outcome: 'Outcome',
     outcomes: { done: 'Done', failed: 'Failed', 'dry-run': 'Dry run' },
     suspended: 'Suspended by {{who}}',
+    suspendedInConfig:
+      'To resume it, remove tasks.{{task}}.suspend from the configuration, and restart Backstage.',
     run: 'Run now',
     runTitle: 'Run {{task}} on {{cluster}} now?',
     resume: 'Resume',

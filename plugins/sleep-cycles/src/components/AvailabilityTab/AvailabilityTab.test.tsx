@@ -351,6 +351,8 @@ describe('the Availability tab', () => {
     ).toHaveTextContent(
       /To be deleted from Saturday 09:00.*shop\/pr-7 · dev.*Falsea == 1Errorb.cno such key/,
     );
+    await press("Schedule's time", 'radio');
+    expect(screen.getByText(/To be deleted from Saturday 10:00/)).toBeVisible();
     await press('Extend by a day');
     expect(writes).toEqual([
       { route: `PUT ${PATH}/deletions/uid/reprieve`, body: { for: '1d' } },

@@ -87,7 +87,7 @@ function Availability({ entity }: { entity: Entity }) {
                 onChange={setPartsQuery}
               />
             )}
-            <DeletionsPanel view={view} />
+            <DeletionsPanel view={view} zone={now.zone} />
             <MissingWorkloads entity={entity} view={view} />
             <SavingsPanel entityRef={entityRef} />
             <ScheduleEditor

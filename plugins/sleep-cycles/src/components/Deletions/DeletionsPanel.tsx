@@ -5,7 +5,7 @@ import {
   DueDeletion,
   ReprieveRequest,
 } from 'backstage-plugin-sleep-cycles-common';
-import { DateTime } from 'luxon';
+import { DateTime, Zone } from 'luxon';
 import { useState } from 'react';
 import { sleepCyclesApiRef } from '../../api/SleepCyclesApi';
 import { formatActor } from '../../format';
@@ -22,9 +22,11 @@ import { StopKeepingDialog } from './StopKeepingDialog';
 function PostponeControls({
   view,
   deletion,
+  now,
 }: {
   view: EntityView;
   deletion: DueDeletion;
+  now: DateTime;
 }) {
   const t = useTranslate();
   const api = useApi(sleepCyclesApiRef);
@@ -81,6 +83,7 @@ function PostponeControls({
           view={view}
           deletion={deletion}
           preview={confirming.preview}
+          now={now}
           onClose={() => setConfirming(undefined)}
         />
       )}
@@ -121,19 +124,26 @@ function PausedAlerts({ deletions }: { deletions: DueDeletion[] }) {
 }
 
 /** An entity's planned deletions, which an owner can postpone. */
-export function DeletionsPanel({ view }: { view: EntityView }) {
+export function DeletionsPanel({
+  view,
+  zone,
+}: {
+  view: EntityView; /** The time zone, if not the viewer's. */
+  zone?: Zone;
+}) {
   const t = useTranslate();
-  const { deletions, now, viewer } = view.availability;
+  const { deletions, viewer } = view.availability;
+  const now = DateTime.fromISO(view.availability.now, { zone });
   if (deletions.length === 0) return null;
   return (
     <Panel label={t('deletions.title')} hasHeading>
       <PausedAlerts deletions={deletions} />
       <DeletionList
         deletions={deletions}
-        now={DateTime.fromISO(now)}
+        now={now}
         showsCluster
         controls={deletion => (
-          <PostponeControls view={view} deletion={deletion} />
+          <PostponeControls view={view} deletion={deletion} now={now} />
         )}
       />
       {!viewer.mayControl && (

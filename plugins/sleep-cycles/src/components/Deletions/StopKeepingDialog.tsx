@@ -17,15 +17,15 @@ export interface StopKeepingDialogProps {
   deletion: DueDeletion;
   /** Absent with an API that cannot give one. */
   preview?: DeletionPreview;
+  now: DateTime;
   onClose(): void;
 }
 
 function describeEffect(
-  { view, deletion, preview }: StopKeepingDialogProps,
+  { deletion, now, preview }: StopKeepingDialogProps,
   t: Translate,
 ): string {
   const target = formatTarget(deletion.target);
-  const now = DateTime.fromISO(view.availability.now);
   const { suspension } = deletion;
   if (!preview)
     return t(

@@ -5,7 +5,7 @@ import {
   Target,
 } from 'backstage-plugin-sleep-cycles-common';
 import { DateTime, Zone } from 'luxon';
-import { ReactNode, useEffect } from 'react';
+import { ReactNode, useEffect, useRef } from 'react';
 import useSWRInfinite from 'swr/infinite';
 import { messageOf } from '../../api/errors';
 import {
@@ -85,7 +85,7 @@ export function History({
   filters,
 }: HistoryProps) {
   const t = useTranslate();
-  const { data, error, size, setSize, mutate } = useSWRInfinite<
+  const { data, error, isValidating, size, setSize, mutate } = useSWRInfinite<
     HistoryPage,
     Error
   >(
@@ -97,7 +97,13 @@ export function History({
       load({ limit: PAGE_SIZE, cursor }),
     { revalidateOnMount: false },
   );
-  useEffect(() => void mutate(), [mutate, now, subject]);
+  const loadedFor = useRef<string>();
+  // A reload asks for every page in turn, and one that began meanwhile would throw it away.
+  useEffect(() => {
+    if (isValidating || loadedFor.current === `${subject} ${now}`) return;
+    loadedFor.current = `${subject} ${now}`;
+    void mutate();
+  }, [isValidating, mutate, now, subject]);
   const entries = data?.flatMap(page => page.items);
   const localNow = DateTime.fromISO(now, { zone });
 

@@ -72,6 +72,12 @@ const show = (changes = {}, routes = {}) =>
   });
 
 describe('the Maintenance tab', () => {
+  it('does not offer to resume what configuration has suspended', async () => {
+    await show({ tasks: [{ ...kill, suspension: { by: 'configuration' } }] });
+    expect(await screen.findByText(/remove tasks.kill.suspend/)).toBeVisible();
+    expect(screen.getByRole('button', { name: 'Resume' })).toBeDisabled();
+  });
+
   it('shows runs, and nodes in the order of their kills with what blocks them', async () => {
     await show();
     const [first, second] = within(

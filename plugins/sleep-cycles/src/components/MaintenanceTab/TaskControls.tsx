@@ -57,7 +57,7 @@ export function TaskControls({
         </Button>
         {task.suspension ? (
           <Button
-            isDisabled={!mayOperate}
+            isDisabled={!mayOperate || task.suspension.by === 'configuration'}
             isPending={request.isPending}
             onPress={() =>
               request.send(() => api.resumeTask(name, task.name).then(reload))

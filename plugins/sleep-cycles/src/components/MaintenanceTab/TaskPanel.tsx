@@ -110,7 +110,11 @@ export function TaskPanel(props: TaskPanelProps) {
           title={t('maintenance.suspended', {
             who: formatActor(suspension.by),
           })}
-          description={describePeriod(suspension, now, t)}
+          description={
+            suspension.by === 'configuration'
+              ? t('maintenance.suspendedInConfig', { task: task.name })
+              : describePeriod(suspension, now, t)
+          }
         />
       )}
       {task.bookedSuspension && (

@@ -13,6 +13,7 @@ import shared from '../shared.module.css';
 
 // By then every backend replica knows of the wake, and none asks the visitor to sign in again.
 const RETURN_AFTER_MS = 2000;
+const RETRY_AFTER_MS = 10_000;
 
 /** Where the waiting page sends a visitor who has to sign in. It wakes what serves a URL, and sends them back there. */
 export function WakePage() {
@@ -44,6 +45,13 @@ export function WakePage() {
     );
     return () => clearTimeout(timer);
   }, [isWaking, target]);
+
+  const isUnknown = !loading && visit?.state === 'unknown';
+  useEffect(() => {
+    if (!isUnknown) return undefined;
+    const timer = setTimeout(retry, RETRY_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [isUnknown, retry]);
 
   const again = (
     <Button variant="secondary" onPress={retry}>
