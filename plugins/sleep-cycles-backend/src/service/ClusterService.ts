@@ -67,7 +67,7 @@ export class ClusterService {
     credentials: CallerCredentials,
     name?: string,
   ): Promise<ClusterStatus[]> {
-    const { authorizer, clock, config, engines, stores } = this.options;
+    const { authorizer, clock, config, engines } = this.options;
     await authorizer.require(credentials, clusterReadPermission);
     const now = clock.now();
     const overrides = await openOverrides(this.options, now);

@@ -23,7 +23,7 @@ import { PageRequest } from '../database/HistoryStore';
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { PolicySource } from '../policy/PolicySource';
-import { CallerCredentials } from './Authorizer';
+import { Authorizer, CallerCredentials } from './Authorizer';
 import { deletionsOfEntity } from '../views/deletionsOf';
 import { ClusterView } from '../views/ClusterView';
 import { describeAvailability } from '../views/describeAvailability';
@@ -37,6 +37,7 @@ import { openOverrides, splitBookings } from '../views/openOverrides';
 import { problemsOf } from '../views/problemsOf';
 import { EntityLoader } from './EntityLoader';
 import { Visibility } from './Visibility';
+import { withMayEnd } from './withMayEnd';
 
 export interface EntityServiceOptions {
   config: SleepCyclesConfig;
@@ -44,6 +45,7 @@ export interface EntityServiceOptions {
   policies: PolicySource;
   stores: Stores;
   loader: EntityLoader;
+  authorizer: Authorizer;
   visibility: Visibility;
   clock: Clock;
 }
@@ -89,6 +91,10 @@ export class EntityService {
             other => other.name === cluster && other.entityRef === entity.ref,
           );
     };
+    const shown = {
+      scope: { entityRef: entity.ref },
+      overrides: overrides.filter(applies),
+    };
     return {
       now: toTimestamp(now),
       // The cluster-less reading counts only where there is no cluster to read for.
@@ -98,12 +104,12 @@ export class EntityService {
             problem => JSON.stringify(problem),
           )
         : policy.settings(config.annotationContext, entity).problems,
-      ...splitBookings(overrides.filter(applies), now),
+      ...splitBookings(shown.overrides, now),
       ...described,
       deletions: (await deletionsOfEntity(entity.ref, relevant)).map(
         ({ deletion }) => deletion,
       ),
-      viewer,
+      viewer: await withMayEnd(viewer, shown, credentials, this.options),
       maxOverrideSeconds: config.maxOverride / SECOND,
     };
   }

@@ -11,6 +11,7 @@ import {
 import { Stores } from '../database/openStores';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { mapYielding } from '../mapYielding';
+import { PolicySource } from '../policy/PolicySource';
 import { firstDayOf, LONGEST_PERIOD, sumByPeriod } from '../savings/sumSavings';
 import { ClusterView } from '../views/ClusterView';
 import {
@@ -24,10 +25,12 @@ import {
   CONTROL_PERMISSIONS,
 } from './Authorizer';
 import { findEngine, findNamespace } from './findPlace';
+import { withMayEnd } from './withMayEnd';
 
 export interface NamespaceServiceOptions {
   config: SleepCyclesConfig;
   engines: ClusterEngine[];
+  policies: PolicySource;
   stores: Stores;
   authorizer: Authorizer;
 }
@@ -66,14 +69,20 @@ export class NamespaceService {
       cluster: view.cluster.name,
       namespace: name,
     });
+    const described = describeNamespaceInFull(namespace, view);
+    const viewer = await authorizer.describeViewer(
+      credentials,
+      CONTROL_PERMISSIONS.namespace,
+      namespace,
+    );
+    const shown = {
+      scope: { cluster: view.cluster.name, namespace: name },
+      overrides: [...described.overrides, ...(described.bookings ?? [])],
+    };
     return {
-      ...describeNamespaceInFull(namespace, view),
+      ...described,
       savings: sumByPeriod(saved, now, config),
-      viewer: await authorizer.describeViewer(
-        credentials,
-        CONTROL_PERMISSIONS.namespace,
-        namespace,
-      ),
+      viewer: await withMayEnd(viewer, shown, credentials, this.options),
       maxOverrideSeconds: config.maxOverride / SECOND,
     };
   }

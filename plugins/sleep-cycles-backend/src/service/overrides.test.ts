@@ -47,6 +47,56 @@ describe('overrides', () => {
     expect((await wake(STRANGER)).status).toBe(201);
   });
 
+  it('that are inherited are offered for ending to just those who may', async () => {
+    await world.addWorkload('api');
+    await world.patchNamespace({
+      annotations: { 'sleep-cycles/owners': 'group:team' },
+    });
+    const backend = await start({
+      entities: [
+        component('api', {}, { partOf: 'system:shop' }),
+        entity('system:shop', OFFICE_HOURS, { owner: 'group:others' }),
+      ],
+    });
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('api')).workloads).toHaveLength(1),
+    );
+    const set = async (route, as, more) => {
+      const body = { state: 'awake', for: '1h', ...more };
+      const answer = await backend.request('POST', `${route}/overrides`, {
+        body,
+        as,
+      });
+      return { route, id: answer.body.id };
+    };
+    const all = [
+      await set('/entities/component/default/api', ADMIN),
+      await set('/entities/system/default/shop', OWNER),
+      await set('/clusters/dev', ADMIN, { namespace: world.namespace }),
+      await set('/entities/system/default/shop', ADMIN),
+      await set('/clusters/dev', ADMIN, { key: 'whole' }),
+    ];
+    const offeredOn = async path => {
+      const { body } = await backend.request('GET', path, { as: OWNER });
+      return all.map(({ id }) => body.viewer.mayEnd.includes(id));
+    };
+    expect(
+      await offeredOn(`/clusters/dev/namespaces/${world.namespace}`),
+    ).toEqual([false, false, true, false, false]);
+    const offered = await offeredOn('/entities/component/default/api');
+    const ended = [];
+    for (const { route, id } of all) {
+      const { status } = await backend.request(
+        'DELETE',
+        `${route}/overrides/${id}`,
+        { as: OWNER },
+      );
+      ended.push(status !== 403);
+    }
+    expect(offered).toEqual([true, true, true, false, false]);
+    expect(ended).toEqual(offered);
+  });
+
   it('Wake acts without waiting for a tick, and the schedule returns when it ends', async () => {
     const api = await world.addWorkload('api');
     const backend = await start({ at: MONDAY_NIGHT });

@@ -64,4 +64,6 @@ export const viewerSchema = object({
   mayControl: z.boolean(),
   /** For a caller who may not control it and is no owner: the owners, whom they can ask. */
   owners: z.array(text).optional(),
+  /** If some of the listed overrides are inherited: the ids of all that the caller may end. */
+  mayEnd: z.array(text).optional(),
 });

@@ -261,6 +261,12 @@ describe('the Availability tab', () => {
     );
   });
 
+  it('does not offer to end an inherited override to someone who controls only this entity', async () => {
+    const viewer = { mayWake: true, mayControl: true, mayEnd: [] };
+    await show(availability(asleep, { overrides: [theirOverride], viewer }));
+    expect(await screen.findByRole('button', { name: /^End/ })).toBeDisabled();
+  });
+
   it('says which controls the viewer may not use', async () => {
     await show(
       availability(awake, {

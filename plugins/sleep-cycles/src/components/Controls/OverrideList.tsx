@@ -41,6 +41,9 @@ function OverrideItem(props: OverrideListProps & { override: Override }) {
     !isSetHere && t('override.setOn', { entity: describeScope(override) }),
     !override.cluster && t('override.everyCluster'),
   ].filter(Boolean);
+  const mayEnd =
+    viewer.mayEnd?.includes(override.id) ??
+    (override.createdBy === viewer.ref ? viewer.mayWake : viewer.mayControl);
   const verb = isBooking(override, now) ? 'cancel' : 'end';
 
   return (
@@ -69,11 +72,7 @@ function OverrideItem(props: OverrideListProps & { override: Override }) {
       <Button
         variant="tertiary"
         aria-label={t(`override.${verb}Label`, { summary })}
-        isDisabled={
-          !(override.createdBy === viewer.ref
-            ? viewer.mayWake
-            : viewer.mayControl)
-        }
+        isDisabled={!mayEnd}
         isPending={request.isPending}
         onPress={() => request.send(() => end(override))}
       >
