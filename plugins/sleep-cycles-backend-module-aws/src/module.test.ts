@@ -452,6 +452,16 @@ describe('what cannot stop without loss', () => {
       {},
       { instanceLifecycle: 'capacity-block' },
     ],
+    [
+      'addInstance',
+      /one Capacity Reservation/,
+      {},
+      {
+        capacityReservationSpecification: {
+          capacityReservationTarget: { capacityReservationId: 'cr-1' },
+        },
+      },
+    ],
     ['addInstance', /manages it/, {}, { operator: { managed: true } }],
     [
       'addAutoScalingGroup',
@@ -594,6 +604,15 @@ describe('a start', () => {
       expect((await aws.read(arn)).state).toBe('running');
     },
   );
+
+  it('that EC2 calls a client error points at the KMS key', async () => {
+    const arn = await asleep('addInstance');
+    const code = 'Client.InternalError';
+    aws.describeAs(arn, {
+      stateReason: { code, message: `${code}: Client error on launch` },
+    });
+    expect((await get(arn)).startError).toMatch(/on launch.*kms:CreateGrant/);
+  });
 
   it('that found no room in its subnets can be made again', async () => {
     const arn = await asleep('addDatabase');

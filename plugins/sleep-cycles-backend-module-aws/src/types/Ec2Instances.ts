@@ -21,9 +21,10 @@ function startErrorOf({ State, StateReason }: Instance): string | undefined {
   const wasAskedFor = /^Client\.(User|Instance)Initiated/.test(
     StateReason?.Code ?? '',
   );
-  return State?.Name === 'stopped' && !wasAskedFor
-    ? StateReason?.Message || undefined
-    : undefined;
+  if (State?.Name !== 'stopped' || wasAskedFor) return undefined;
+  return StateReason?.Code === 'Client.InternalError'
+    ? `${StateReason.Message}. If a KMS key of your own encrypts its volumes, allow the role kms:CreateGrant on that key.`
+    : StateReason?.Message || undefined;
 }
 
 export class Ec2Instances implements ResourceType {

@@ -30,6 +30,11 @@ function reasonInDescription(instance: Instance): string | undefined {
     return 'It is a Mac, whose host is still billed after a stop and cannot start it for up to three hours. Remove its tag.';
   if (InstanceLifecycle && InstanceLifecycle !== 'spot')
     return `It runs on ${InstanceLifecycle} capacity, which it may not get back. Use an On-Demand instance.`;
+  if (
+    instance.CapacityReservationSpecification?.CapacityReservationTarget
+      ?.CapacityReservationId
+  )
+    return 'It is tied to one Capacity Reservation, and cannot start again once that has ended. Let it use any open reservation.';
   return undefined;
 }
 
