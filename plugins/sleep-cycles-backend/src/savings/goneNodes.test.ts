@@ -46,6 +46,22 @@ it.each([
   },
 );
 
+it('a stopped pool of two types takes its machines off once', () => {
+  const groups = Object.entries(CPUS).map(([type, cpu]) => ({
+    type,
+    cpu,
+    count: 5,
+    sleeperId: 'pool',
+  }));
+  const stopped = [{ sleeperId: 'pool', count: 2 }];
+  expect(
+    goneNodes(
+      census(0, {}, { groups, known: ['pool'] }),
+      census(20, {}, { stopped }),
+    ),
+  ).toMatchObject([{ count: 3 }, { count: 5 }]);
+});
+
 it('the baseline is the latest time of the last week at which the least was asleep', () => {
   const samples = [
     [0, 0],

@@ -64,15 +64,21 @@ export function goneNodes(baseline: Census, now: Census): NodeGroup[] {
     group => beyond(group, baseline) * group.cpu,
   );
   let allowed = Math.max(now.podsAsleep - baseline.podsAsleep, 0);
+  // A pool may have several types, and each of its machines stands for one node.
+  const stopped = now.stopped.map(pool => ({ ...pool }));
   return sortBy(baseline.groups, 'cpu').flatMap(group => {
     // The nodes of a pool that was tagged after the baseline are among those of no sleeper.
-    const counted = sumBy(now.stopped, ({ sleeperId = '', type, count }) => {
-      const isIn = baseline.known.includes(sleeperId)
+    const pools = stopped.filter(({ sleeperId = '', type }) =>
+      baseline.known.includes(sleeperId)
         ? group.sleeperId === sleeperId
-        : !group.sleeperId && (!type || type === group.type);
-      return isIn ? count : 0;
-    });
-    const missing = Math.max(beyond(group, now) - counted, 0);
+        : !group.sleeperId && (!type || type === group.type),
+    );
+    let missing = beyond(group, now);
+    for (const pool of pools) {
+      const counted = Math.min(missing, pool.count);
+      missing -= counted;
+      pool.count -= counted;
+    }
     const replaced = Math.min(missing, Math.ceil(addedCpu / group.cpu));
     addedCpu = Math.max(addedCpu - replaced * group.cpu, 0);
     const count = Math.min(missing - replaced, allowed);

@@ -1,4 +1,4 @@
-import type { V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { Capacity } from 'backstage-plugin-sleep-cycles-common';
 import { sumBy } from 'lodash';
 
@@ -28,17 +28,30 @@ export function parseQuantity(quantity: string | number = 0): number {
   return Number(amount) * SCALES[suffix] || 0;
 }
 
-/** What one pod requests while it runs. A limit with no request counts as one, as it does for the scheduler. */
+function requestOf(name: string, spec: Partial<V1PodSpec>): number {
+  const of = ({ resources }: V1Container) =>
+    parseQuantity(resources?.requests?.[name] ?? resources?.limits?.[name]);
+  let [sidecars, mostAtStart] = [0, 0];
+  for (const container of spec.initContainers ?? []) {
+    mostAtStart = Math.max(mostAtStart, sidecars + of(container));
+    if (container.restartPolicy === 'Always') sidecars += of(container);
+  }
+  const ofContainers = Math.max(
+    sidecars + sumBy(spec.containers, of),
+    mostAtStart,
+  );
+  const { requests, limits } = spec.resources ?? {};
+  return (
+    parseQuantity(requests?.[name]) ||
+    ofContainers ||
+    parseQuantity(limits?.[name])
+  );
+}
+
+/** What the scheduler reserves for one pod. A limit with no request counts as one. */
 export function requestsOf(spec: Partial<V1PodSpec> = {}): Capacity {
-  const running = [
-    ...(spec.containers ?? []),
-    ...(spec.initContainers ?? []).filter(
-      ({ restartPolicy }) => restartPolicy === 'Always',
-    ),
-  ];
-  const total = (name: string) =>
-    sumBy(running, ({ resources }) =>
-      parseQuantity(resources?.requests?.[name] ?? resources?.limits?.[name]),
-    );
-  return { cpu: total('cpu'), memoryGib: total('memory') / BINARY.Gi };
+  return {
+    cpu: requestOf('cpu', spec),
+    memoryGib: requestOf('memory', spec) / BINARY.Gi,
+  };
 }
