@@ -38,7 +38,8 @@ export class TimedLoop extends TaskLoop {
 
   async request(trigger: Trigger): Promise<void> {
     if (trigger.type !== 'tick') return super.request(trigger);
-    if (!this.#whileDisabled.isDue(null, this.options.clock.now())) return;
+    if (!this.#whileDisabled.isDue(null, this.options.clock.now()))
+      return undefined;
     await this.#adoptPendingUncordon();
     return super.request(
       this.#hasPendingUncordon ? { type: 'retry-uncordon' } : trigger,

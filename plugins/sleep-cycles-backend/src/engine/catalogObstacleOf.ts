@@ -1,11 +1,18 @@
 import { Explanation } from 'backstage-plugin-sleep-cycles-common';
-import { TaskName } from 'backstage-plugin-sleep-cycles-node/internal';
-import { PolicySource } from '../policy/PolicySource';
 import {
-  describeCatalogFailure,
-  describeSettling,
-} from '../tasks/explanations';
+  describeInstant,
+  TaskName,
+} from 'backstage-plugin-sleep-cycles-node/internal';
+import { CatalogFailure, PolicySource } from '../policy/PolicySource';
+import { describeSettling } from '../tasks/explanations';
 import { PlanContext } from '../tasks/types';
+
+export function describeCatalogFailure(
+  { since, message }: CatalogFailure,
+  { config }: PlanContext,
+): string {
+  return `The catalog has been unreadable since ${describeInstant(since, config.tasks.sleep.timezone)} (${message}).`;
+}
 
 /** While the catalog is away, owners can neither opt a Service out nor keep it on their tab. */
 async function oldCopyObstacleOf(

@@ -12,11 +12,11 @@ import {
 import { isEqual, uniq, uniqWith } from 'lodash';
 import { Stores } from '../database/openStores';
 import { describeRun, Run, TaskKey } from '../database/RunStore';
+import { describeCatalogFailure } from '../engine/catalogObstacleOf';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { TaskLoop } from '../engine/TaskLoop';
 import { PassStatus } from '../engine/TaskState';
 import { PolicySource } from '../policy/PolicySource';
-import { describeCatalogFailure } from '../tasks/explanations';
 import { SleepMemory } from '../tasks/sleep/types';
 import { describeUse, troubleWithUse } from '../views/troubleWithUse';
 

@@ -4,7 +4,6 @@ import {
   Suspension,
 } from 'backstage-plugin-sleep-cycles-common';
 import { describeInstant } from 'backstage-plugin-sleep-cycles-node/internal';
-import { CatalogFailure } from '../policy/PolicySource';
 import { PlanContext } from './types';
 
 export function describeSuspension(
@@ -31,11 +30,4 @@ export function describeSettling({
       ? `The catalog has not been read ${policy.settlesAt <= now ? 'again ' : ''}yet, so nothing is taken down.`
       : `The catalog may still be filling, so nothing is taken down before ${describeInstant(policy.settlesAt, config.tasks.sleep.timezone)} (catalog.settle).`;
   return { reason: 'catalog-settling', message };
-}
-
-export function describeCatalogFailure(
-  { since, message }: CatalogFailure,
-  { config }: PlanContext,
-): string {
-  return `The catalog has been unreadable since ${describeInstant(since, config.tasks.sleep.timezone)} (${message}).`;
 }
