@@ -3,7 +3,8 @@ import {
   describeInstant,
   TaskName,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { CatalogFailure, PolicySource } from '../policy/PolicySource';
+import { CatalogFailure, Outage } from '../policy/CatalogOutages';
+import { PolicySource } from '../policy/PolicySource';
 import { describeSettling } from '../tasks/explanations';
 import { PlanContext } from '../tasks/types';
 
@@ -15,26 +16,26 @@ export function describeCatalogFailure(
 }
 
 /** While the catalog is away, owners can neither opt a Service out nor keep it on their tab. */
-async function oldCopyObstacleOf(
+function outageObstacleOf(
+  { failure, isFromBeforeStop, catchesUpAt }: Outage,
   context: PlanContext,
-  policies: PolicySource,
-): Promise<Explanation | undefined> {
-  const [failure, isFromBeforeStop] = await Promise.all([
-    policies.lastingFailure(),
-    policies.isFromBeforeStop(),
-  ]);
+): Explanation | undefined {
   if (failure)
     return {
       reason: 'unreadable',
       message: `${describeCatalogFailure(failure, context)} No Service is deleted until it can be read.`,
     };
-  return isFromBeforeStop
-    ? {
-        reason: 'catalog-settling',
-        message:
-          'The catalog has not been read since the backend started, so no Service is deleted yet.',
-      }
-    : undefined;
+  if (isFromBeforeStop)
+    return {
+      reason: 'catalog-settling',
+      message:
+        'The catalog has not been read since the backend started, so no Service is deleted yet.',
+    };
+  if (catchesUpAt === undefined) return undefined;
+  return {
+    reason: 'catalog-settling',
+    message: `The catalog may still be catching up after an outage, so no Service is deleted before ${describeInstant(catchesUpAt, context.config.tasks.sleep.timezone)} (catalog.settle).`,
+  };
 }
 
 /** Why a task with a cadence cannot go by the copy of the catalog. */
@@ -46,7 +47,8 @@ export async function catalogObstacleOf(
   const { config, policy, tuning } = context;
   if (!policy.isSettled) return describeSettling(context);
 
-  if (task === 'idleKnative') return oldCopyObstacleOf(context, policies);
+  if (task === 'idleKnative')
+    return outageObstacleOf(await policies.outages.current(), context);
   if (!(task in tuning)) return undefined;
   if (config.entityRef && !policy.hasLookedFor(config.entityRef))
     return {

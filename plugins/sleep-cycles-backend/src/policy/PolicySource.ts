@@ -28,6 +28,7 @@ import { compact, isEqual, map } from 'lodash';
 import { Clock } from '../clock';
 import { DocumentStore } from '../database/DocumentStore';
 import { CATALOG_ENTRIES } from './catalogEntries';
+import { CatalogOutages, COPY_DEADLINE } from './CatalogOutages';
 import { CatalogReader } from './CatalogReader';
 
 export interface PolicySourceOptions {
@@ -38,17 +39,7 @@ export interface PolicySourceOptions {
   clock: Clock;
 }
 
-/** The readings of the catalog have all failed since a time. */
-export interface CatalogFailure {
-  since: number;
-  message: string;
-}
-
 const KEY = 'catalog';
-// Apart from the copy, which would otherwise change with every reading.
-const READ_AT_KEY = 'catalog-read-at';
-const FAILURE_KEY = 'catalog-failure';
-const COPY_DEADLINE = 90 * SECOND;
 const REFRESH_WAIT = 0.5 * SECOND;
 // Each key lengthens the URL of the request.
 const MAX_SCHEDULE_KEYS = 24;
@@ -92,11 +83,11 @@ export class PolicySource {
   readonly #wanted = new Set<string>();
 
   readonly #reader: CatalogReader;
-  readonly #startedAt: number;
+  readonly outages: CatalogOutages;
 
   constructor(private readonly options: PolicySourceOptions) {
-    const { catalog, auth, clock, config } = options;
-    this.#startedAt = clock.now();
+    const { catalog, auth, clock, config, documents } = options;
+    this.outages = new CatalogOutages(config.catalog, documents, clock);
     this.#reader = new CatalogReader(catalog, auth, filterFor(config));
   }
 
@@ -127,45 +118,13 @@ export class PolicySource {
       'The catalog',
     )
       .catch(async (error: Error) => {
-        await this.#noteFailure(error);
+        await this.outages.noteFailure(error);
         throw error;
       })
       .finally(() => {
         this.#refreshing = undefined;
       });
     return this.#refreshing;
-  }
-
-  /** A failure that has lasted for `catalog.settle`, so that the copy may be well out of date. */
-  async lastingFailure(): Promise<CatalogFailure | undefined> {
-    const { clock, config, documents } = this.options;
-    const { body } = await documents.read<CatalogFailure | false>(FAILURE_KEY);
-    return body && clock.now() - body.since >= config.catalog.settle
-      ? body
-      : undefined;
-  }
-
-  /** Whether the copy is still the one from before a long stop of the backend. */
-  async isFromBeforeStop(): Promise<boolean> {
-    const { body } = await this.options.documents.read<number>(READ_AT_KEY);
-    // The clock may have been set back since the start.
-    return this.#isLongAfter(
-      body,
-      Math.min(this.#startedAt, this.options.clock.now()),
-    );
-  }
-
-  #isLongAfter(readAt: number | undefined, now: number): boolean {
-    const { refresh, settle } = this.options.config.catalog;
-    return now - (readAt ?? -Infinity) > settle + refresh + COPY_DEADLINE;
-  }
-
-  #noteFailure({ message }: Error): Promise<void> {
-    const { clock, documents } = this.options;
-    return documents.update<CatalogFailure | false>(FAILURE_KEY, before => ({
-      since: Math.min(before ? before.since : Infinity, clock.now()),
-      message,
-    }));
   }
 
   /** Someone who has just edited an entity should not wait for the next refresh to see it. */
@@ -215,8 +174,8 @@ export class PolicySource {
   async #copyCatalog(): Promise<void> {
     const { clock, config, documents } = this.options;
     const { settle } = config.catalog;
-    // It is read first and written last, so it is never newer than the copy.
-    const { body: readAt } = await documents.read<number>(READ_AT_KEY);
+    // The time of a reading is read first and written last, so it is never newer than the copy.
+    const isAfterGap = await this.outages.isUnreadBefore(clock.now());
     const previous = await documents.read(KEY, CATALOG_ENTRIES);
     // An entity that this reading lacks counts as missing since the reading began.
     const now = clock.now();
@@ -236,7 +195,7 @@ export class PolicySource {
     const snapshot = mergeSnapshot(previous.body, records, {
       now,
       settle,
-      isAfterGap: this.#isLongAfter(readAt, now),
+      isAfterGap,
     });
     snapshot.entities = snapshot.entities.filter(record =>
       this.#matters(record),
@@ -244,7 +203,6 @@ export class PolicySource {
     if (hasDiscovery(config)) snapshot.hasDiscoverable = true;
     if (clusterRefs.length) snapshot.clusterRefs = clusterRefs;
     if (await documents.replace(KEY, previous, snapshot, CATALOG_ENTRIES))
-      await documents.update(READ_AT_KEY, () => now);
-    await documents.update(FAILURE_KEY, () => false);
+      await this.outages.noteReading(now);
   }
 }

@@ -62,6 +62,16 @@ it('a stopped pool of two types takes its machines off once', () => {
   ).toMatchObject([{ count: 3 }, { count: 5 }]);
 });
 
+it('two pools that were tagged late take all their machines off, whichever comes first', () => {
+  const stopped = [
+    { sleeperId: 'mixed', count: 2 },
+    { sleeperId: 'plain', type: 'small', count: 2 },
+  ];
+  expect(
+    goneNodes(census(0, { small: 2, large: 2 }), census(9, {}, { stopped })),
+  ).toEqual([]);
+});
+
 it('the baseline is the latest time of the last week at which the least was asleep', () => {
   const samples = [
     [0, 0],

@@ -64,8 +64,10 @@ export function goneNodes(baseline: Census, now: Census): NodeGroup[] {
     group => beyond(group, baseline) * group.cpu,
   );
   let allowed = Math.max(now.podsAsleep - baseline.podsAsleep, 0);
-  // A pool may have several types, and each of its machines stands for one node.
-  const stopped = now.stopped.map(pool => ({ ...pool }));
+  // A pool may have several types, and each of its machines stands for one node. Those of one type choose first.
+  const stopped = sortBy(now.stopped, ({ type }) => !type).map(pool => ({
+    ...pool,
+  }));
   return sortBy(baseline.groups, 'cpu').flatMap(group => {
     // The nodes of a pool that was tagged after the baseline are among those of no sleeper.
     const pools = stopped.filter(({ sleeperId = '', type }) =>

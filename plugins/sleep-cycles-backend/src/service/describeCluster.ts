@@ -96,7 +96,7 @@ export async function describeCluster(
     policy.isSettled &&
     policy.hasLookedFor(entityRef) &&
     !policy.record(entityRef);
-  const failure = await policies.lastingFailure();
+  const { failure } = await policies.outages.current();
   return {
     name: cluster.name,
     entityRef,

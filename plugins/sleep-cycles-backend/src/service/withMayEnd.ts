@@ -1,5 +1,10 @@
-import { Override, Scope, Viewer } from 'backstage-plugin-sleep-cycles-common';
-import { map, memoize } from 'lodash';
+import {
+  clusterReadPermission,
+  Override,
+  Scope,
+  Viewer,
+} from 'backstage-plugin-sleep-cycles-common';
+import { map, memoize, once } from 'lodash';
 import { ClusterEngine } from '../engine/ClusterEngine';
 import { PolicySource } from '../policy/PolicySource';
 import {
@@ -28,6 +33,9 @@ export async function withMayEnd(
   const isSetHere = (scope: Partial<Scope>) =>
     holderOf(scope) === holderOf(shown.scope);
   if (shown.overrides.every(isSetHere)) return viewer;
+  const mayReadClusters = once(() =>
+    authorizer.allows(credentials, clusterReadPermission),
+  );
   const viewerOf = memoize(async (scope: Partial<Scope>) => {
     const { entityRef, cluster, namespace } = scope;
     if (isSetHere(scope)) return viewer;
@@ -37,6 +45,8 @@ export async function withMayEnd(
         CONTROL_PERMISSIONS.entity,
         (await policies.current()).record(entityRef) ?? { ref: entityRef },
       );
+    if (!(await mayReadClusters()))
+      return { ...viewer, mayWake: false, mayControl: false };
     const engine = engines.find(other => other.cluster.name === cluster);
     return authorizer.describeViewer(
       credentials,

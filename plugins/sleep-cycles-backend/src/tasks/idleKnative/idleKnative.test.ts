@@ -330,6 +330,26 @@ describe('an idle Knative Service', () => {
     expect(await left()).toEqual(['app']);
   });
 
+  it('stays for catalog.settle after an outage, so that its owners can act', async () => {
+    await addService('app');
+    const backend = await start();
+    await expectStamp(backend, MONDAY_NOON);
+    await backend.restart({ config: { catalog: { settle: '10m' } } });
+    backend.entities = undefined;
+    await backend.tick();
+    backend.travel('1d');
+    backend.entities = [];
+    await backend.tick();
+    backend.travel('9m');
+    await backend.tick();
+    expect((await backend.task('idleKnative')).problem).toContain(
+      'before Tue 9 Jan 12:10',
+    );
+    expect(await left()).toEqual(['app']);
+    backend.travel('1m');
+    await expectLeft(backend, []);
+  });
+
   it('stays while the catalog is unreadable, which the cluster says', async () => {
     await addService('app');
     const backend = await start();
