@@ -30,7 +30,6 @@ export class Postgres {
 
   static async start(): Promise<Postgres> {
     const folder = await mkdtemp(join(tmpdir(), 'sleep-cycles-postgres-'));
-    const port = await getPort({ host: HOST });
     await run(
       ...unprivileged(
         'initdb',
@@ -42,6 +41,8 @@ export class Postgres {
         folder,
       ),
     );
+    // Not before initdb, which takes long enough for another process to get the port.
+    const port = await getPort({ host: HOST });
     const server = spawn(
       ...unprivileged(
         'postgres',
