@@ -22,6 +22,7 @@ import {
   OWNERS_MARK,
   SleepCyclesConfig,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { Cluster } from '../clusters/Cluster';
 
 export type CallerCredentials = BackstageCredentials<
   { type: 'user'; userEntityRef: string } | { type: 'service'; subject: string }
@@ -41,6 +42,19 @@ export const CONTROL_PERMISSIONS = {
   namespace: [namespaceWakePermission, namespaceControlPermission],
   cluster: [clusterOperatePermission, clusterOperatePermission],
 } satisfies Record<string, ControlPermissions>;
+
+/** What the rights to an override on a cluster, or on one of its namespaces, go by. */
+export function controlOfPlace(
+  cluster: Cluster | undefined,
+  namespace: string | undefined,
+): { permissions: ControlPermissions; subject?: Owned } {
+  return namespace
+    ? {
+        permissions: CONTROL_PERMISSIONS.namespace,
+        subject: cluster?.namespaces.get({ name: namespace }),
+      }
+    : { permissions: CONTROL_PERMISSIONS.cluster };
+}
 
 const RESERVED = new Map<Permission, string>([
   [entityControlPermission, 'owners and admins'],

@@ -30,6 +30,7 @@ import {
   Authorizer,
   CallerCredentials,
   CONTROL_PERMISSIONS,
+  controlOfPlace,
   refOf,
 } from './Authorizer';
 import { createRateLimit } from './createRateLimit';
@@ -235,17 +236,17 @@ export class OverrideService {
   }
 
   #authorize(
-    { namespaces }: Cluster,
+    cluster: Cluster,
     { namespace }: OverrideScope,
     isWakeEnough: boolean,
     credentials: CallerCredentials,
   ): Promise<void> {
-    const [wake, control] =
-      CONTROL_PERMISSIONS[namespace ? 'namespace' : 'cluster'];
+    const { permissions, subject } = controlOfPlace(cluster, namespace);
+    const [wake, control] = permissions;
     return this.options.authorizer.require(
       credentials,
       isWakeEnough ? wake : control,
-      namespace ? namespaces.get({ name: namespace }) : undefined,
+      subject,
     );
   }
 

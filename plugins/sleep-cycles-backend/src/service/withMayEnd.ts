@@ -11,6 +11,7 @@ import {
   Authorizer,
   CallerCredentials,
   CONTROL_PERMISSIONS,
+  controlOfPlace,
 } from './Authorizer';
 
 interface Services {
@@ -48,13 +49,8 @@ export async function withMayEnd(
     if (!(await mayReadClusters()))
       return { ...viewer, mayWake: false, mayControl: false };
     const engine = engines.find(other => other.cluster.name === cluster);
-    return authorizer.describeViewer(
-      credentials,
-      CONTROL_PERMISSIONS[namespace ? 'namespace' : 'cluster'],
-      namespace
-        ? engine?.cluster.namespaces.get({ name: namespace })
-        : undefined,
-    );
+    const { permissions, subject } = controlOfPlace(engine?.cluster, namespace);
+    return authorizer.describeViewer(credentials, permissions, subject);
   }, holderOf);
   const viewers = await Promise.all(shown.overrides.map(one => viewerOf(one)));
   const allowed = shown.overrides.filter(({ createdBy }, index) =>

@@ -128,7 +128,8 @@ export function DeletionsPanel({
   view,
   zone,
 }: {
-  view: EntityView; /** The time zone, if not the viewer's. */
+  view: EntityView;
+  /** The time zone, if not the viewer's. */
   zone?: Zone;
 }) {
   const t = useTranslate();
