@@ -1,6 +1,6 @@
 import { ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,6 +43,8 @@ export class Postgres {
     );
     // Not before initdb, which takes long enough for another process to get the port.
     const port = await getPort({ host: HOST });
+    const logFile = join(folder, 'server.log');
+    const log = openSync(logFile, 'w');
     const server = spawn(
       ...unprivileged(
         'postgres',
@@ -56,12 +58,17 @@ export class Postgres {
         '-k',
         '',
       ),
-      { stdio: 'ignore' },
+      { stdio: ['ignore', 'ignore', log] },
     );
+    closeSync(log);
     const postgres = new Postgres(folder, server, port);
     await eventually(() =>
       run('pg_isready', ['-h', HOST, '-p', String(port), '-U', 'postgres']),
-    );
+    ).catch(async () => {
+      const written = readFileSync(logFile, 'utf8');
+      await postgres.stop();
+      throw new Error(`PostgreSQL did not start. Its log:\n${written}`);
+    });
     return postgres;
   }
 
