@@ -4,7 +4,6 @@ import {
   CONVENTIONS,
   describeConvention,
   Discovery,
-  discoveryNameOf,
   EntityRecord,
   ID_ANNOTATION,
   NAME_LABELS,
@@ -103,7 +102,7 @@ async function nearMatchesOn(
 ): Promise<Array<NearMatch & { rank: number }>> {
   const { protectedNamespaces, tasks } = cluster.config;
   const discovery = new Discovery(() => [finder]);
-  const name = discoveryNameOf(finder.record) ?? '';
+  const name = finder.discoveryName ?? '';
   const rollouts = snapshot.workloads.filter(
     ({ templateFrom }) => templateFrom,
   );
