@@ -19,6 +19,7 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { CloudReader } from '../cloud/Cloud';
+import { createPodListQueue } from './createPodListQueue';
 import { IngressCache } from './IngressCache';
 import { NodeCache } from './NodeCache';
 import { PodShutdowns } from './PodShutdowns';
@@ -79,8 +80,9 @@ export class Cluster {
     readonly providedSleepers: SleeperCache[],
     private readonly logger: LoggerService,
   ) {
-    this.shutdowns = new PodShutdowns(client);
-    this.podTroubles = new PodTroubles(client);
+    const podLists = createPodListQueue(client.closed);
+    this.shutdowns = new PodShutdowns(client, podLists);
+    this.podTroubles = new PodTroubles(client, podLists);
     this.reader = client;
     this.#client = client;
     const { kinds, customKinds } = config.tasks.sleep;

@@ -8,9 +8,8 @@ import {
   Selector,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import pLimit from 'p-limit';
+import PQueue from 'p-queue';
 
-const CONCURRENT_LISTS = 4;
 const PAUSE = SECOND;
 const PAUSE_AFTER_ERROR = 15 * SECOND;
 const GIVE_UP_AFTER = 2 * MINUTE;
@@ -34,9 +33,11 @@ export class PodShutdowns {
   readonly #over = new Map<string, number>();
   /** By namespace and key. */
   readonly #asked = new Map<string, Map<string, Question>>();
-  readonly #limit = pLimit(CONCURRENT_LISTS);
 
-  constructor(private readonly client: ClusterClient) {}
+  constructor(
+    private readonly client: ClusterClient,
+    private readonly queue: PQueue,
+  ) {}
 
   /** Never waits: it is false until a list in the background has shown otherwise. */
   isOver({ uid, generation, namespace, podSelector }: Workload): boolean {
@@ -57,7 +58,7 @@ export class PodShutdowns {
   async #follow(namespace: string, asked: Map<string, Question>) {
     while (asked.size && !this.client.closed.aborted) {
       try {
-        await this.#limit(() => this.#look(namespace, asked));
+        await this.queue.add(() => this.#look(namespace, asked));
         this.error = undefined;
       } catch (error) {
         this.error = (error as Error).message;

@@ -10,7 +10,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { truncate } from 'lodash';
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
+import PQueue from 'p-queue';
 
 /** Why a pod does not start, with the remedy. */
 export interface PodTrouble {
@@ -26,7 +26,8 @@ const LASTING: Record<string, string> = {
   InvalidImageName: PULL,
   CreateContainerConfigError: 'Check the Secrets and ConfigMaps that it uses.',
 };
-const LIST_AGAIN_AFTER = 10 * SECOND;
+const LIST_AGAIN_AFTER = MINUTE;
+const LIST_SHOWN_AGAIN_AFTER = 10 * SECOND;
 
 function troubleOf({ metadata, status = {} }: RawPod): PodTrouble | undefined {
   const { name, namespace, deletionTimestamp } = metadata;
@@ -55,43 +56,54 @@ function troubleOf({ metadata, status = {} }: RawPod): PodTrouble | undefined {
 export class PodTroubles {
   readonly #found = new LRUCache<
     string,
-    Array<PodTrouble & { labels: Labels }>
+    { at: number; troubles: Array<PodTrouble & { labels: Labels }> }
   >({
     max: 10_000,
     ttl: 3 * MINUTE,
   });
-  readonly #listedLately = new LRUCache<string, true>({
-    max: 10_000,
-    ttl: LIST_AGAIN_AFTER,
-  });
   readonly #listing = new Set<string>();
-  readonly #limit = pLimit(2);
 
-  constructor(private readonly reader: ClusterReader) {}
+  constructor(
+    private readonly reader: ClusterReader,
+    private readonly queue: PQueue,
+  ) {}
 
-  /** Never waits: it finds nothing until a list in the background has. */
-  of({ namespace, podSelector }: Workload): PodTrouble | undefined {
+  /**
+   * Never waits: it finds nothing until a list in the background has.
+   *
+   * @param isShown - Someone is looking at it, so its namespace is listed first, and more often.
+   */
+  of(
+    { namespace, podSelector }: Workload,
+    isShown = false,
+  ): PodTrouble | undefined {
     if (!podSelector) return undefined;
-    if (!this.#listedLately.has(namespace) && !this.#listing.has(namespace))
-      void this.#list(namespace);
-    const selector = Selector.fromObject(podSelector);
-    return this.#found
-      .get(namespace)
-      ?.find(({ labels }) => selector.matches(labels));
+    const { at = -Infinity, troubles = [] } = this.#found.get(namespace) ?? {};
+    const longest = isShown ? LIST_SHOWN_AGAIN_AFTER : LIST_AGAIN_AFTER;
+    if (performance.now() - at > longest) void this.#list(namespace, isShown);
+    return troubles.find(({ labels }) =>
+      Selector.fromObject(podSelector).matches(labels),
+    );
   }
 
-  async #list(namespace: string): Promise<void> {
+  async #list(namespace: string, isShown: boolean): Promise<void> {
+    const key = `${namespace} ${isShown}`;
+    if (this.#listing.has(key)) return;
     const project = (pod: RawPod) => {
       const trouble = troubleOf(pod);
       return trouble ? [{ ...trouble, labels: pod.metadata.labels ?? {} }] : [];
     };
-    this.#listing.add(namespace);
+    this.#listing.add(key);
     // Without the pods, a wake still fails at its timeout.
-    const found = await this.#limit(() =>
-      this.reader.list(PODS, project, { namespace }),
-    ).catch(() => []);
-    this.#found.set(namespace, found.flat());
-    this.#listedLately.set(namespace, true);
-    this.#listing.delete(namespace);
+    const found = await this.queue
+      .add(() => this.reader.list(PODS, project, { namespace }), {
+        priority: Number(isShown),
+      })
+      .catch(() => []);
+    this.#found.set(namespace, {
+      at: performance.now(),
+      troubles: found.flat(),
+    });
+    this.#listing.delete(key);
   }
 }

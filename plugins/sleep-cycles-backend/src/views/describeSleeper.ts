@@ -52,11 +52,16 @@ function conditionAfterFailure(
   };
 }
 
-/** A sleeper's state as the tab shows it, from the same decision that a run acts on. */
+/**
+ * A sleeper's state as the tab shows it, from the same decision that a run acts on.
+ *
+ * @param isShown - False while going through a whole fleet, which would otherwise have all its pods listed.
+ */
 export function conditionOf(
   sleeper: ManagedSleeper,
   decision: Decision,
   context: SleepContext,
+  { isShown = true } = {},
 ): Condition {
   const { action, skip, note, progress } = decision;
   const { state, remark } = sleeper;
@@ -89,11 +94,16 @@ export function conditionOf(
   }
   if (isDown(sleeper)) return { state, skip: skip ?? remark };
 
-  const wakeFailure = wakeFailureOf(sleeper, note?.wokenAt, context.now);
+  const wakeFailure = wakeFailureOf(
+    sleeper,
+    note?.wokenAt,
+    context.now,
+    isShown,
+  );
   if (wakeFailure) return { state: 'failed', skip: wakeFailure };
   if (note?.wokenAt === undefined) return { state, skip: skip ?? remark };
   const { message } =
-    troubleOfSlowWake(sleeper, note.wokenAt, context.now) ?? {};
+    troubleOfSlowWake(sleeper, note.wokenAt, context.now, isShown) ?? {};
   return {
     state: 'waking',
     skip: message ? { reason: 'not-ready', message } : skip,

@@ -140,6 +140,35 @@ describe('the parts', () => {
     );
   });
 
+  it('that start slowly have their pods listed in the first minute only for someone who looks', async () => {
+    const web = await world.addWorkload('web');
+    const backend = await world.startBackend({
+      entities: [component('web', { awake: 'on-demand' })],
+    });
+    await expectAsleep(backend, web);
+    await web.patch(withImage(BROKEN_IMAGE));
+    await backend.request('POST', '/entities/component/default/web/overrides', {
+      body: { state: 'awake', for: '1h' },
+    });
+    await backend.tickUntil(async () =>
+      expect(await web.replicas()).toBeGreaterThan(0),
+    );
+    const more = world.sandbox.followAudit();
+    backend.travel('30s');
+    await backend.request('POST', '/clusters/dev/tasks/sleep/runs');
+    await backend.get('/fleet');
+    await backend.tick();
+    expect(
+      (await more()).filter(({ requestURI }) => requestURI.includes('/pods')),
+    ).toEqual([]);
+
+    await eventually(async () =>
+      expect((await backend.tab('web')).workloads[0].skip.message).toMatch(
+        /ImagePullBackOff/,
+      ),
+    );
+  });
+
   it('on a cluster that was never read are unknown, and not asleep', async () => {
     const backend = await startWithoutCluster({ entities: SHOP });
     await backend.tick();

@@ -83,7 +83,9 @@ function sleeperRowsOf(decided: Decided, view: ClusterView): ListedRow[] {
     outOfScope,
     entityRefs: [entityRef],
   } = intent;
-  const { state, skip } = conditionOf(sleeper, decision, context);
+  const { state, skip } = conditionOf(sleeper, decision, context, {
+    isShown: false,
+  });
   const obstacle = obstacleOf(decided, context);
   const rows: ListedRow[] = [];
   const add = (list: FleetList, message: string, more?: FleetRow) =>

@@ -19,7 +19,9 @@ export function wakeOutcomeOf(
   view: ClusterView,
 ): WakeOutcome {
   const { intent, decision } = view.decider.decide(sleeper);
-  const { state, skip } = conditionOf(sleeper, decision, view.context);
+  const { state, skip } = conditionOf(sleeper, decision, view.context, {
+    isShown: false,
+  });
   const isWaking =
     decision.action?.type === 'wake' ||
     decision.note?.wokenAt !== undefined ||

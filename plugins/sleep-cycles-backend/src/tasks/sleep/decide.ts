@@ -22,18 +22,22 @@ import {
 } from './types';
 
 const START_TIMEOUT = 10 * MINUTE;
-const SLOW_AFTER = 15 * SECOND;
 // A registry may refuse a pull once.
 const LASTING_AFTER = 2 * MINUTE;
+// In time to know of a lasting trouble.
+const SLOW_AFTER = MINUTE;
+const SLOW_TO_A_PERSON_AFTER = 15 * SECOND;
 
 /** The pods are read only once a wake is slow. */
 export function troubleOfSlowWake(
   sleeper: ManagedSleeper,
   wokenAt: number | undefined,
   now: number,
+  isShown: boolean,
 ) {
-  return now - (wokenAt ?? now) >= SLOW_AFTER
-    ? sleeper.podTrouble?.()
+  const slowAfter = isShown ? SLOW_TO_A_PERSON_AFTER : SLOW_AFTER;
+  return now - (wokenAt ?? now) >= slowAfter
+    ? sleeper.podTrouble?.(isShown)
     : undefined;
 }
 
@@ -42,10 +46,11 @@ export function wakeFailureOf(
   sleeper: ManagedSleeper,
   wokenAt: number | undefined,
   now: number,
+  isShown = false,
 ): Explanation | undefined {
   const { startFailure, startTimeout = START_TIMEOUT } = sleeper;
   if (startFailure) return startFailure;
-  const trouble = troubleOfSlowWake(sleeper, wokenAt, now);
+  const trouble = troubleOfSlowWake(sleeper, wokenAt, now, isShown);
   const elapsed = now - (wokenAt ?? now);
   if (elapsed < (trouble?.isLasting ? LASTING_AFTER : startTimeout))
     return undefined;

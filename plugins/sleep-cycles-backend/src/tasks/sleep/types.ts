@@ -52,7 +52,7 @@ export interface ManagedSleeper
   planWake(why: WakeReason, context: SleepContext): Decision;
   planSleep(verdict: Verdict, context: SleepContext): Decision;
   /** What its pods say, if it has any. */
-  podTrouble?(): PodTrouble | undefined;
+  podTrouble?(isShown: boolean): PodTrouble | undefined;
   /** Where to look if it is not ready in time. */
   describeUnready(after: string): string;
   /** Lets each sort of sleeper update its own marks before or after the common decision. */

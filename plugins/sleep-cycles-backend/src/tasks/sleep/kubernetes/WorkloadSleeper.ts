@@ -199,8 +199,8 @@ export class WorkloadSleeper implements ManagedSleeper {
     };
   }
 
-  podTrouble() {
-    return this.surroundings.podTroubles.of(this.subject);
+  podTrouble(isShown: boolean) {
+    return this.surroundings.podTroubles.of(this.subject, isShown);
   }
 
   describeUnready(after: string): string {
