@@ -189,7 +189,8 @@ export async function assess(
       reason: 'Terminating',
       message: 'It has expired, and every condition is true',
     },
-    nextLookAt: now + period,
+    // Thousands may wait in a dry run or behind the cap, and each is judged again just before it goes.
+    nextLookAt: now + Math.max(period, SLOW_RETRY),
   };
   const unmet = results.findIndex(({ isMet }) => isMet === false);
   const goneIn = (expression = '') =>
@@ -249,6 +250,7 @@ export async function assess(
         reason: 'WaitingForConditions',
         message: `Condition ${unmet} is false`,
       },
+      nextLookAt: now + period,
     };
   // That takes a request for each object, so it is left until now.
   try {

@@ -405,6 +405,27 @@ describe('a ConditionalTTL', () => {
     await expectGone(backend, '20m');
   });
 
+  it('that waits in a dry run is read again only every five minutes', async () => {
+    await world.addConfigMap('a');
+    await world.addTtl('first', { targets: [target('a', { name: 'a' })] });
+    const backend = await world.start({ dryRun: true });
+    await backend.tickUntil(async () =>
+      expect((await backend.get('/clusters/dev/history')).items).toHaveLength(
+        1,
+      ),
+    );
+    const more = world.sandbox.followAudit();
+    const readsAfter = async time => {
+      backend.travel(time);
+      await backend.tick();
+      return (await more()).filter(({ requestURI }) =>
+        requestURI.includes('/configmaps/a'),
+      );
+    };
+    expect(await readsAfter('2m')).toEqual([]);
+    expect(await readsAfter('4m')).toHaveLength(1);
+  });
+
   it('cannot get round the cap with finalizers added by hand, and one bad target does not spare the rest', async () => {
     await Promise.all(
       ['a', 'b', 'c'].map(name => world.addConfigMap(name, labelled)),
