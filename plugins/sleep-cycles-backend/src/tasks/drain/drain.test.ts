@@ -284,6 +284,26 @@ describe('the drain', () => {
     );
   });
 
+  it('of many nodes lists their pods together, and leaves those of other nodes', async () => {
+    const nodes = await world.addNodes(22);
+    await world.patchNode(nodes[0], {
+      metadata: { labels: { pool: 'other' } },
+    });
+    await world.addPod('stays', nodes[0]);
+    await world.addPod('goes', nodes[1]);
+    const more = world.sandbox.followAudit();
+    const backend = await start({ dryRun: true });
+    await backend.tickUntil(async () => {
+      const { actions } = await backend.plan('drain');
+      expect(
+        actions.filter(({ target }) => target.kind === 'Pod'),
+      ).toMatchObject([{ target: { name: 'goes' } }]);
+    });
+    expect(
+      (await more()).filter(({ requestURI }) => /nodeName/.test(requestURI)),
+    ).toEqual([]);
+  });
+
   it('evicts a Pending pod, however many budgets cover it', async () => {
     const [node] = await world.addNodes(1);
     const labels = { app: 'starting' };

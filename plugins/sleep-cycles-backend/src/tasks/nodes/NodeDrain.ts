@@ -321,10 +321,8 @@ export class NodeDrain {
   }
 
   #budgetsOf({ namespace, labels }: Pod): Budget[] {
-    return this.snapshot.budgets.filter(
-      budget =>
-        budget.namespace === namespace && budget.selector?.matches(labels),
-    );
+    const budgets = this.snapshot.budgetsByNamespace.get(namespace) ?? [];
+    return budgets.filter(({ selector }) => selector?.matches(labels));
   }
 
   #entitiesOf(pod: Pod): string[] {

@@ -7,6 +7,7 @@ import {
   NODES,
   Pod,
   PODS,
+  RawPod,
   Selector,
   toNode,
   toPod,
@@ -14,6 +15,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import pLimit from 'p-limit';
 import { Cluster } from '../../clusters/Cluster';
+import { groupByKey } from '../../groupByKey';
 import { ClusterSnapshot, observeSleepers } from '../sleep/observeSleepers';
 
 export interface Budget {
@@ -27,7 +29,7 @@ export interface Budget {
 export interface NodeSnapshot {
   nodes: Node[];
   podsByNode: Map<string, Pod[]>;
-  budgets: Budget[];
+  budgetsByNamespace: Map<string, Budget[]>;
   sleep: ClusterSnapshot;
   /** How long all this took to read. */
   readMillis: number;
@@ -35,6 +37,7 @@ export interface NodeSnapshot {
 }
 
 const CONCURRENT_LISTS = 8;
+const FEW_NODES = 20;
 
 function toBudget({
   metadata,
@@ -73,6 +76,29 @@ function workloadNameOf({ namespace, owner }: Pod) {
     : owner && { ...owner, namespace };
 }
 
+/** For a good part of a large cluster, one list of all pods takes far fewer requests than one for each node. */
+async function listPods(
+  { reader }: Cluster,
+  nodes: Node[],
+  drainable: Node[],
+): Promise<Array<[string, Pod[]]>> {
+  if (drainable.length > Math.max(FEW_NODES, nodes.length / 4)) {
+    const byNode = new Map<string, Pod[]>(
+      drainable.map(({ name }) => [name, []]),
+    );
+    for await (const { items } of reader.pages<RawPod>(PODS))
+      for (const raw of items)
+        byNode.get(raw.spec?.nodeName ?? '')?.push(toPod(raw));
+    return [...byNode];
+  }
+  const podsOn = async ({ name }: Node): Promise<[string, Pod[]]> => [
+    name,
+    await reader.list(PODS, toPod, { fieldSelector: `spec.nodeName=${name}` }),
+  ];
+  const limit = pLimit(CONCURRENT_LISTS);
+  return Promise.all(drainable.map(node => limit(podsOn, node)));
+}
+
 /** Lists pods afresh at each step, so that late arrivals are not missed. */
 export async function observeNodes(
   cluster: Cluster,
@@ -81,16 +107,8 @@ export async function observeNodes(
   readingSince: number,
 ): Promise<NodeSnapshot> {
   const { reader, workloads } = cluster;
-  const limit = pLimit(CONCURRENT_LISTS);
-  const podsOn = async ({ name }: Node) =>
-    [
-      name,
-      await reader.list(PODS, toPod, {
-        fieldSelector: `spec.nodeName=${name}`,
-      }),
-    ] as const;
   const [pods, budgets] = await Promise.all([
-    Promise.all(drainable.map(node => limit(podsOn, node))),
+    listPods(cluster, nodes, drainable),
     drainable.length ? reader.list(BUDGETS, toBudget) : [],
   ]);
   const cacheOf = (kind = '') =>
@@ -110,7 +128,7 @@ export async function observeNodes(
   return {
     nodes,
     podsByNode: new Map(pods),
-    budgets,
+    budgetsByNamespace: groupByKey(budgets, ({ namespace }) => namespace),
     readMillis: Math.round(performance.now() - readingSince),
     sleep: observeSleepers(cluster),
     workloadOf: pod => {
