@@ -133,6 +133,61 @@ describe('a kill', () => {
     expect(await world.cordoned()).toEqual([first, second]);
   });
 
+  it('looks up only the machine that is next, past one whose node cannot be drained', async () => {
+    const nodes = await pool(4, 4);
+    await world.addPod('kept', nodes[0], {
+      metadata: { labels: { 'sleep-cycles/exclude': 'true' } },
+    });
+    const backend = await start({ dryRun: true });
+    await backend.skips({ name: nodes[3] }, 'max-unavailable', 'kill');
+    world.google.requests.length = 0;
+    const { actions } = await backend.plan('kill');
+    expect(actions[0].target.name).toBe(nodes[1]);
+    expect(
+      nodes.filter(node =>
+        world.google.requests.some(request => request.includes(node)),
+      ),
+    ).toEqual([nodes[1]]);
+  });
+
+  it('looks up a node that is down already, past one that has to wait for it', async () => {
+    const [first, second, sick] = await pool(3, 3);
+    await world.admin.patch(`/api/v1/nodes/${sick}/status`, {
+      status: { conditions: [{ type: 'Ready', status: 'False' }] },
+    });
+    const backend = await start({ dryRun: true, maxUnavailable: 2 });
+    await backend.skips({ name: second }, 'max-unavailable', 'kill');
+    const { actions } = await backend.plan('kill');
+    expect(
+      actions
+        .filter(({ type }) => type === 'cordon')
+        .map(({ target }) => target.name),
+    ).toEqual([first, sick]);
+  });
+
+  it('lists the pods of a node that is being drained after it has looked up the next machine', async () => {
+    const [first, second] = await pool(3, 1);
+    await world.addWorkloadOn('api', on(first));
+    await world.addBudget('keep-one', 'api');
+    let lookUpsAtLastList;
+    const backend = await start(
+      { maxUnavailable: 2 },
+      await world.throughProxy(async exchange => {
+        if (exchange.url.search.includes(first))
+          lookUpsAtLastList = world.google.requests.length;
+        exchange.relay(await exchange.ask());
+      }),
+    );
+    await world.expectBlocked(backend, 'kill');
+    await setKillTime(second);
+    world.google.requests.length = 0;
+    await backend.plan('kill');
+    expect(world.google.requests).toContainEqual(
+      expect.stringContaining(second),
+    );
+    expect(lookUpsAtLastList).toBe(world.google.requests.length);
+  });
+
   it('with several at once, takes one replacement for one kill', async () => {
     const nodes = await pool(5, 4);
     world.google.replacesMachines = false;

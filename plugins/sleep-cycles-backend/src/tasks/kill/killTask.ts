@@ -11,9 +11,10 @@ import { ClusterWriter } from '../ClusterWriter';
 import { applyNodeAction } from '../nodes/nodeActions';
 import { listNodes, observeNodes } from '../nodes/observeNodes';
 import { Task } from '../types';
+import { drainOf } from './advanceKill';
 import { planKill } from './planKill';
 import { Pool } from './Pool';
-import { reasonToWait } from './startKills';
+import { doubtAboutMachine, reasonToWait } from './startKills';
 import {
   Kill,
   KillAction,
@@ -92,6 +93,7 @@ async function observe(
     ({ name, uid }) =>
       kills[name]?.uid === uid && kills[name].phase !== 'recovering',
   );
+  const killing = Object.keys(kills);
   // Room that this very plan frees is used by the next one.
   const next =
     context.obstacle || cloudError
@@ -100,27 +102,36 @@ async function observe(
           .due()
           .filter(
             node =>
-              isKnownCloud(node) && !reasonToWait(node, kills, pool, context),
+              isKnownCloud(node) && !reasonToWait(node, killing, pool, context),
           );
   const machines = new Map<string, MachineView>();
-  for (const node of next)
-    machines.set(node.name, await viewMachineToKill(cluster, node));
   for (const node of underWay.filter(
     ({ name }) => kills[name].phase === 'deleting',
   )) {
     machines.set(node.name, await viewMachine(cluster, node, kills[node.name]));
   }
-  return {
-    ...(await observeNodes(
-      cluster,
-      nodes,
-      [...underWay, ...next],
-      readingSince,
-    )),
+  const readPods = () =>
+    observeNodes(cluster, nodes, [...underWay, ...next], readingSince);
+  const snapshot = {
+    ...(await readPods()),
     machines,
     isKnownCloud,
     cloudError,
   };
+  // Hundreds may be due and each look takes several calls to the cloud, so only those that would start are looked up.
+  for (const node of next) {
+    if (
+      reasonToWait(node, killing, pool, context) ??
+      drainOf(node, snapshot, context).refusal
+    )
+      continue;
+    machines.set(node.name, await viewMachineToKill(cluster, node));
+    if (!doubtAboutMachine(node, snapshot)) killing.push(node.name);
+  }
+  // That may have taken minutes, and a machine is deleted only on a fresh list of its pods.
+  return underWay.length > 0 && next.some(({ name }) => machines.has(name))
+    ? { ...snapshot, ...(await readPods()) }
+    : snapshot;
 }
 
 /** Not every cloud can pin a deletion to one machine, so both the Node and the machine are read again just before. */

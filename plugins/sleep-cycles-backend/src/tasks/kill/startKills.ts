@@ -19,7 +19,7 @@ import {
 /** Why a node that is due has to wait, by what is known before its pods and machine are read. */
 export function reasonToWait(
   node: Node,
-  kills: KillMemory['kills'],
+  killing: string[],
   pool: Pool,
   context: KillContext,
 ): Explanation | undefined {
@@ -44,7 +44,7 @@ export function reasonToWait(
     };
 
   const down = new Set([
-    ...Object.keys(kills),
+    ...killing,
     ...pool.members
       .filter(member => !isAvailable(member))
       .map(({ name }) => name),
@@ -57,7 +57,7 @@ export function reasonToWait(
   };
 }
 
-function doubtAboutMachine(
+export function doubtAboutMachine(
   node: Node,
   { machines }: KillSnapshot,
 ): Explanation | undefined {
@@ -96,7 +96,7 @@ export function startKills(
   for (const node of pool.due().filter(snapshot.isKnownCloud)) {
     const drain = drainOf(node, snapshot, context);
     const skip =
-      reasonToWait(node, kills, pool, context) ??
+      reasonToWait(node, Object.keys(kills), pool, context) ??
       drain.refusal ??
       doubtAboutMachine(node, snapshot);
     if (skip) {
