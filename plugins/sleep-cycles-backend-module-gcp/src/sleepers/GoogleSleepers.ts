@@ -13,6 +13,9 @@ import { Operation, Resource, Sort, Step } from './types';
 const MINUTE = 60_000;
 /** Keeps all of a cluster's lists within 225 calls an hour. */
 const WAIT_PER_CALL = 16_000;
+/** While many are changing, lists come 12 times as often. This keeps their reads to 4 a second. */
+const WAIT_PER_READ = 3000;
+const LONGEST_WAIT_FOR_READS = 10 * MINUTE;
 
 const UNFINISHED: Partial<Record<Step['kind'], string>> = {
   mark: 'Google is storing the record of the sleep.',
@@ -26,6 +29,7 @@ export class GoogleSleepers<R extends Resource> implements SleeperProvider {
   /** Those whose operations had something to add when they were last read. */
   readonly #unsettled = new Set<string>();
   #listCalls = 1;
+  #changing = 0;
 
   constructor(
     private readonly sort: Sort<R>,
@@ -40,27 +44,36 @@ export class GoogleSleepers<R extends Resource> implements SleeperProvider {
     return Math.max(
       MINUTE,
       this.#listCalls * this.providerCount * WAIT_PER_CALL,
+      Math.min(this.#changing * WAIT_PER_READ, LONGEST_WAIT_FOR_READS),
       this.api.pauseLeft,
     );
   }
 
   async list(): Promise<Sleeper[]> {
     const { resources, calls } = await this.sort.list();
-    // The reads below are not counted, or a busy morning would put the next list off for hours.
+    // The reads below count for less, or a busy morning would put the next list off for hours.
     this.#listCalls = calls;
-    return Promise.all(
+    let changing = 0;
+    const sleepers = await Promise.all(
       resources.map(async resource => {
         const { id, claim } = resource;
         const plain = this.sort.describe(
           resource,
           this.#steps.activity(id, []),
         );
-        return this.#unsettled.has(id) ||
-          (claim.marks && plain.state !== 'asleep')
-          ? this.#describe(resource, await this.sort.operations(resource))
-          : plain;
+        const mayBeChanging =
+          this.#unsettled.has(id) || (claim.marks && plain.state !== 'asleep');
+        if (!mayBeChanging) return plain;
+        const sleeper = this.#describe(
+          resource,
+          await this.sort.operations(resource),
+        );
+        if (this.#unsettled.has(id) || sleeper.state === 'waking') changing++;
+        return sleeper;
       }),
     );
+    this.#changing = changing;
+    return sleepers;
   }
 
   async get(id: string): Promise<Sleeper | undefined> {

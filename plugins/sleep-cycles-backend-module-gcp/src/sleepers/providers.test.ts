@@ -50,6 +50,21 @@ it('polls once a minute at most, and less often with more projects', async () =>
   expect(providers[0].pollInterval).toBe(96_000);
 });
 
+it('polls less often while many resources are changing, since each takes a call', async () => {
+  const { google } = world;
+  const ids = Array.from({ length: 60 }, (_, index) =>
+    google.vms.add(`r-${index}`),
+  );
+  const provider = world.providerOf(ids[0]);
+  for (const id of ids) await world.turn(id, 'sleep');
+  await provider.list();
+  expect(provider.pollInterval).toBe(180_000);
+
+  for (const id of ids) await world.reach(id, 'sleep');
+  await provider.list();
+  expect(provider.pollInterval).toBe(60_000);
+});
+
 it('gives no two names the same label', () => {
   const names = ['dev-eu', 'Dev-EU', 'dev.eu', labelValue('dev.eu')];
   expect(new Set(names.map(labelValue)).size).toBe(4);
