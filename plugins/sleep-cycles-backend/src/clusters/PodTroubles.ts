@@ -27,7 +27,7 @@ const LASTING: Record<string, string> = {
   CreateContainerConfigError: 'Check the Secrets and ConfigMaps that it uses.',
 };
 const LIST_AGAIN_AFTER = MINUTE;
-const LIST_SHOWN_AGAIN_AFTER = 10 * SECOND;
+const LIST_SOON_AGAIN_AFTER = 10 * SECOND;
 
 function troubleOf({ metadata, status = {} }: RawPod): PodTrouble | undefined {
   const { name, namespace, deletionTimestamp } = metadata;
@@ -79,11 +79,14 @@ export class PodTroubles {
   ): PodTrouble | undefined {
     if (!podSelector) return undefined;
     const { at = -Infinity, troubles = [] } = this.#found.get(namespace) ?? {};
-    const longest = isShown ? LIST_SHOWN_AGAIN_AFTER : LIST_AGAIN_AFTER;
-    if (performance.now() - at > longest) void this.#list(namespace, isShown);
-    return troubles.find(({ labels }) =>
+    const trouble = troubles.find(({ labels }) =>
       Selector.fromObject(podSelector).matches(labels),
     );
+    // A lasting trouble fails the wake, so it must not be one that is over.
+    const longest =
+      isShown || trouble?.isLasting ? LIST_SOON_AGAIN_AFTER : LIST_AGAIN_AFTER;
+    if (performance.now() - at > longest) void this.#list(namespace, isShown);
+    return trouble;
   }
 
   async #list(namespace: string, isShown: boolean): Promise<void> {

@@ -9,21 +9,19 @@ const fleet = range(2000).map(index => ({
   namespace: `shop-${index}`,
   podSelector: { matchLabels: { app: 'web' } },
 }));
-const POD = {
+const podIn = reason => ({
   metadata: { name: 'web-1', labels: { app: 'web' } },
-  status: {
-    containerStatuses: [{ state: { waiting: { reason: 'ErrImagePull' } } }],
-  },
-};
+  status: { containerStatuses: [{ state: { waiting: { reason } } }] },
+});
 
-function start() {
+function start(reason = 'CrashLoopBackOff') {
   const closing = new AbortController();
   const listed = [];
   const client = {
     closed: closing.signal,
     async list(_, project, { namespace }) {
       listed.push(namespace);
-      return [project(POD)];
+      return [project(podIn(reason))];
     },
   };
   const queue = createPodListQueue(client.closed);
@@ -68,7 +66,7 @@ describe('the pods of a whole fleet', () => {
     const { troubles } = start();
     fleet.forEach(one => troubles.of(one));
     await eachSecond(1, () => troubles.of(fleet.at(-1), true));
-    expect(troubles.of(fleet.at(-1)).message).toMatch(/ErrImagePull/);
+    expect(troubles.of(fleet.at(-1)).message).toMatch(/CrashLoopBackOff/);
   });
 
   it('are no longer listed once the backend has stopped', async () => {
@@ -88,4 +86,10 @@ it('lists a namespace each minute, and every ten seconds while someone looks', a
     troubles.of(fleet[1], true);
   });
   expect(countBy(listed)).toEqual({ 'shop-0': 2, 'shop-1': 7 });
+});
+
+it('lists a namespace every ten seconds while it has a trouble that would fail a wake', async () => {
+  const { listed, troubles } = start('ErrImagePull');
+  await eachSecond(70, () => troubles.of(fleet[0]));
+  expect(listed).toHaveLength(7);
 });
