@@ -32,6 +32,8 @@ export interface WorkloadChange {
   dueAt?: number;
   /** No later pass will finish what this one leaves, so that is an error. */
   isLastChance?: boolean;
+  /** For a wake: the refusal that has an Event already. */
+  lastFailure?: string;
 }
 
 const RELEASE_ATTEMPTS = 5;
@@ -244,7 +246,11 @@ export async function changeWorkload(
   try {
     written = await patchGuarded(workload, operations, writer);
   } catch (error) {
-    if (change.type === 'wake' && hasStatus(error, 400, 403))
+    if (
+      change.type === 'wake' &&
+      hasStatus(error, 400, 403) &&
+      error.message !== change.lastFailure
+    )
       await writer.recordWarning(
         workload.type,
         { metadata: workload },

@@ -8,6 +8,7 @@ import {
   isAsleep,
   KINDS,
   Marks,
+  MINUTE,
   Namespace,
   readMarks,
   reasonNotToSleep,
@@ -51,6 +52,11 @@ const SCALED_TO_ZERO: Explanation = {
   reason: 'scaled-to-zero',
   message: 'It runs no pod now. KEDA starts one when a trigger fires.',
 };
+
+// Kubernetes drops an Event after an hour, so a refusal that lasts gets a new one.
+const EVENT_PERIOD = 30 * MINUTE;
+const isSameEventPeriod = (one: number, other: number) =>
+  Math.floor(one / EVENT_PERIOD) === Math.floor(other / EVENT_PERIOD);
 
 const known = new WeakMap<Workload, WorkloadSleeper>();
 
@@ -219,15 +225,17 @@ export class WorkloadSleeper implements ManagedSleeper {
 
   planWake(
     { reason, message, awakeSince = NaN }: WakeReason,
-    { now }: SleepContext,
+    { failureOf, now }: SleepContext,
   ): Decision {
     const wake = wakeOf(this.workload, this.marks!);
     if (!wake) return { skip: COUNT_LOST };
+    const { at = 0, message: refusal } = failureOf('wake', this.target) ?? {};
     return {
       action: {
         type: 'wake',
         effect: 'restore',
         replicas: wake.replicas,
+        lastFailure: isSameEventPeriod(at, now) ? refusal : undefined,
         dueAt: Number.isFinite(awakeSince)
           ? Math.max(awakeSince, Math.min(this.marks!.wakeBy ?? now, now))
           : undefined,
