@@ -21,6 +21,7 @@ import { ClusterWriter } from '../tasks/ClusterWriter';
 import { DeletionCap } from './DeletionCap';
 import { Recorder, RecorderOptions } from './Recorder';
 import { RetryState, StoredRetryState, targetKey } from './RetryState';
+import { RetryThrottle } from './RetryThrottle';
 import { Write, WriteQueue } from './WriteQueue';
 
 export interface GateOptions extends RecorderOptions {
@@ -82,6 +83,7 @@ export class Gate {
   readonly #cap: DeletionCap;
   readonly #recorder: Recorder;
   readonly #queue = new WriteQueue<Submitted>();
+  readonly #retryThrottle = new RetryThrottle();
   /** What actions have waited under, other than their namespaces. */
   readonly #namedQueues = new Set<string>();
   #finished: Finished[] = [];
@@ -194,10 +196,18 @@ export class Gate {
       ...this.#finished,
     ]);
     const isWaiting = retries.waitingAt(now);
-    const due = real.filter(
+    const goesAtOnce = ({ effect }: Action) =>
+      isAskedFor && effect === 'restore';
+    const ready = real.filter(
       action =>
-        !isUnsettled(action) &&
-        (!isWaiting(action) || (isAskedFor && action.effect === 'restore')),
+        !isUnsettled(action) && (!isWaiting(action) || goesAtOnce(action)),
+    );
+    const due = difference(
+      ready,
+      this.#retryThrottle.overflow(
+        retries.recentFailuresAmong(reject(ready, goesAtOnce), now),
+        now,
+      ),
     );
     await this.#refund(this.#withdrawn.splice(0));
     const overflow = await this.#cap.book(due, now);
@@ -270,7 +280,7 @@ export class Gate {
       hasChanged: !finished.every(isFailure),
       wasForbidden: finished.some(({ error }) => hasStatus(error, 403)),
       stateUpdates: finished.flatMap(({ stateUpdate }) => stateUpdate ?? []),
-      retryAt: retries.retryAt,
+      retryAt: Math.max(retries.retryAt, this.#retryThrottle.nextAt),
     };
   }
 
@@ -282,13 +292,16 @@ export class Gate {
       outcome.stateUpdate =
         (await this.#write(action, writer => task.apply(action, writer))) ??
         undefined;
+      this.#retryThrottle.noteSuccess();
       this.#recorder.count(action, 'done');
       if (!action.isUpkeep) this.#recorder.addToHistory(action, 'done');
     } catch (error) {
       outcome.error = error as Error;
       if (error instanceof StaleError) outcome.stateUpdate = error.forget;
-      else if (!(error instanceof BlockedError))
+      else if (!(error instanceof BlockedError)) {
+        this.#retryThrottle.noteFailure();
         this.#recorder.count(action, 'failed');
+      }
     }
     this.#finished.push({ ...write, ...outcome, at: clock.now() });
     await this.#recorder

@@ -1,6 +1,6 @@
 import { Target } from 'backstage-plugin-sleep-cycles-common';
 import { MINUTE, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
-import { isEmpty, pickBy } from 'lodash';
+import { inRange, isEmpty, map, pickBy, sortBy } from 'lodash';
 import { Failure, FailureLookup, Report } from '../tasks/types';
 
 /** Something that is still in the plan after an attempt: it failed, or it is only a dry run or a report. */
@@ -66,6 +66,18 @@ export class RetryState {
       // A clock that is set back must not hold a wake up.
       return failedAt <= now && now < retryAt;
     };
+  }
+
+  /** Those that failed less than the longest back-off ago, with the longest due first. */
+  recentFailuresAmong<T extends Report>(actions: T[], now: number): T[] {
+    if (isEmpty(this.#entries)) return [];
+    const failed = actions
+      .map(action => ({ action, ...this.#entries[keyOf(action)] }))
+      .filter(
+        ({ failure, failedAt = -Infinity }) =>
+          !failure?.isBlocked && inRange(now - failedAt, MAX_BACKOFF),
+      );
+    return map(sortBy(failed, 'retryAt'), 'action');
   }
 
   /** Returns whether it is news. */

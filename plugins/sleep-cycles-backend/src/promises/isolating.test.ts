@@ -114,6 +114,47 @@ describe('one fault stays one fault', () => {
     );
   });
 
+  it('while every write is refused, only 50 are retried before five minutes are up, and the first success lets all go', async () => {
+    const labels = { 'backstage.io/kubernetes-id': 'shop' };
+    const shop = await Promise.all(
+      range(110).map(index =>
+        world.addWorkload(`shop-${index}`, { labels, replicas: 1 }),
+      ),
+    );
+    let [isRefused, patches] = [true, 0];
+    const backend = await world.startBackend({
+      entities: [component('shop', OFFICE_HOURS)],
+      at: MONDAY_NIGHT,
+      ...(await world.throughProxy(async exchange => {
+        if (exchange.method !== 'PATCH')
+          return exchange.relay(await exchange.ask());
+        patches++;
+        return isRefused
+          ? exchange.refuse(500)
+          : exchange.relay(await exchange.ask());
+      })),
+    });
+    await backend.tickUntil(() => expect(patches).toBeGreaterThanOrEqual(110));
+    await backend.stepUntil('10s', () => expect(patches).toBeGreaterThan(200));
+    const patchesAfter = async time => {
+      patches = 0;
+      backend.travel(time);
+      await backend.tickUntil(() => expect(patches).toBeGreaterThan(0));
+      await backend.tick();
+      return patches;
+    };
+    expect(await patchesAfter('1m')).toBe(50);
+    expect(await patchesAfter('5m')).toBe(110);
+
+    isRefused = false;
+    backend.travel('2m');
+    await backend.tickUntil(async () =>
+      expect(await Promise.all(shop.map(one => one.replicas()))).toEqual(
+        shop.map(() => 0),
+      ),
+    );
+  });
+
   it("a workload with damaged marks, or an entity with a broken annotation, holds up no other's wake", async () => {
     const [damaged, api] = await Promise.all(
       ['damaged', 'api', 'broken'].map(name => world.addWorkload(name)),
