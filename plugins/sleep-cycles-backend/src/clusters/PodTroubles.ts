@@ -17,7 +17,11 @@ export interface PodTrouble {
   message: string;
   /** Waiting will not help. A crash may end once a dependency is up, and a node may be on its way. */
   isLasting: boolean;
+  /** How long ago the pod was seen so. */
+  age: number;
 }
+
+type Found = Omit<PodTrouble, 'age'>;
 
 const PULL = "Check the image's name and tag, and the pull secret.";
 const LASTING: Record<string, string> = {
@@ -27,9 +31,9 @@ const LASTING: Record<string, string> = {
   CreateContainerConfigError: 'Check the Secrets and ConfigMaps that it uses.',
 };
 const LIST_AGAIN_AFTER = MINUTE;
-const LIST_SOON_AGAIN_AFTER = 10 * SECOND;
+const LIST_SHOWN_AGAIN_AFTER = 10 * SECOND;
 
-function troubleOf({ metadata, status = {} }: RawPod): PodTrouble | undefined {
+function troubleOf({ metadata, status = {} }: RawPod): Found | undefined {
   const { name, namespace, deletionTimestamp } = metadata;
   const remedies: Record<string, string> = {
     ...LASTING,
@@ -56,7 +60,7 @@ function troubleOf({ metadata, status = {} }: RawPod): PodTrouble | undefined {
 export class PodTroubles {
   readonly #found = new LRUCache<
     string,
-    { at: number; troubles: Array<PodTrouble & { labels: Labels }> }
+    { at: number; troubles: Array<Found & { labels: Labels }> }
   >({
     max: 10_000,
     ttl: 3 * MINUTE,
@@ -79,14 +83,13 @@ export class PodTroubles {
   ): PodTrouble | undefined {
     if (!podSelector) return undefined;
     const { at = -Infinity, troubles = [] } = this.#found.get(namespace) ?? {};
-    const trouble = troubles.find(({ labels }) =>
+    const longest = isShown ? LIST_SHOWN_AGAIN_AFTER : LIST_AGAIN_AFTER;
+    const age = performance.now() - at;
+    if (age > longest) void this.#list(namespace, isShown);
+    const found = troubles.find(({ labels }) =>
       Selector.fromObject(podSelector).matches(labels),
     );
-    // A lasting trouble fails the wake, so it must not be one that is over.
-    const longest =
-      isShown || trouble?.isLasting ? LIST_SOON_AGAIN_AFTER : LIST_AGAIN_AFTER;
-    if (performance.now() - at > longest) void this.#list(namespace, isShown);
-    return trouble;
+    return found && { ...found, age };
   }
 
   async #list(namespace: string, isShown: boolean): Promise<void> {

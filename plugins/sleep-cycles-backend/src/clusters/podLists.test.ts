@@ -1,4 +1,5 @@
 import { countBy, range } from 'lodash';
+import { wakeFailureOf } from '../tasks/sleep/decide';
 import { createPodListQueue } from './createPodListQueue';
 import { PodShutdowns } from './PodShutdowns';
 import { PodTroubles } from './PodTroubles';
@@ -9,19 +10,21 @@ const fleet = range(2000).map(index => ({
   namespace: `shop-${index}`,
   podSelector: { matchLabels: { app: 'web' } },
 }));
-const podIn = reason => ({
+const POD = {
   metadata: { name: 'web-1', labels: { app: 'web' } },
-  status: { containerStatuses: [{ state: { waiting: { reason } } }] },
-});
+  status: {
+    containerStatuses: [{ state: { waiting: { reason: 'ErrImagePull' } } }],
+  },
+};
 
-function start(reason = 'CrashLoopBackOff') {
+function start() {
   const closing = new AbortController();
   const listed = [];
   const client = {
     closed: closing.signal,
     async list(_, project, { namespace }) {
       listed.push(namespace);
-      return [project(podIn(reason))];
+      return [project(POD)];
     },
   };
   const queue = createPodListQueue(client.closed);
@@ -66,7 +69,7 @@ describe('the pods of a whole fleet', () => {
     const { troubles } = start();
     fleet.forEach(one => troubles.of(one));
     await eachSecond(1, () => troubles.of(fleet.at(-1), true));
-    expect(troubles.of(fleet.at(-1)).message).toMatch(/CrashLoopBackOff/);
+    expect(troubles.of(fleet.at(-1)).message).toMatch(/ErrImagePull/);
   });
 
   it('are no longer listed once the backend has stopped', async () => {
@@ -88,8 +91,15 @@ it('lists a namespace each minute, and every ten seconds while someone looks', a
   expect(countBy(listed)).toEqual({ 'shop-0': 2, 'shop-1': 7 });
 });
 
-it('lists a namespace every ten seconds while it has a trouble that would fail a wake', async () => {
-  const { listed, troubles } = start('ErrImagePull');
-  await eachSecond(70, () => troubles.of(fleet[0]));
-  expect(listed).toHaveLength(7);
+it('fails a wake for a pull only if a list found it failing two minutes after the wake', async () => {
+  const { troubles } = start();
+  const sleeper = { podTrouble: isShown => troubles.of(fleet[0], isShown) };
+  const wokenAt = Date.now();
+  const failureAfter = async (seconds, isShown) => {
+    await jest.advanceTimersByTimeAsync(seconds * 1000);
+    return wakeFailureOf(sleeper, wokenAt, Date.now(), isShown)?.message;
+  };
+  expect(await failureAfter(65, true)).toBeUndefined();
+  expect(await failureAfter(61)).toBeUndefined();
+  expect(await failureAfter(1)).toMatch(/ErrImagePull/);
 });

@@ -24,8 +24,6 @@ import {
 const START_TIMEOUT = 10 * MINUTE;
 // A registry may refuse a pull once.
 const LASTING_AFTER = 2 * MINUTE;
-// In time to know of a lasting trouble.
-const SLOW_AFTER = MINUTE;
 const SLOW_TO_A_PERSON_AFTER = 15 * SECOND;
 
 /** The pods are read only once a wake is slow. */
@@ -35,7 +33,7 @@ export function troubleOfSlowWake(
   now: number,
   isShown: boolean,
 ) {
-  const slowAfter = isShown ? SLOW_TO_A_PERSON_AFTER : SLOW_AFTER;
+  const slowAfter = isShown ? SLOW_TO_A_PERSON_AFTER : LASTING_AFTER;
   return now - (wokenAt ?? now) >= slowAfter
     ? sleeper.podTrouble?.(isShown)
     : undefined;
@@ -52,8 +50,10 @@ export function wakeFailureOf(
   if (startFailure) return startFailure;
   const trouble = troubleOfSlowWake(sleeper, wokenAt, now, isShown);
   const elapsed = now - (wokenAt ?? now);
-  if (elapsed < (trouble?.isLasting ? LASTING_AFTER : startTimeout))
-    return undefined;
+  // What an earlier list found may be over.
+  const hasLasted =
+    trouble?.isLasting && elapsed - trouble.age >= LASTING_AFTER;
+  if (!hasLasted && elapsed < startTimeout) return undefined;
   const after = `${describeDuration(startTimeout)} after waking`;
   return {
     reason: 'not-ready',
