@@ -8,3 +8,22 @@ it('a failed action waits out its back-off, but not a clock that was set back', 
     [3_601_000, 3_602_000, 0].map(now => retries.waitingAt(now)(wake)),
   ).toEqual([true, false, false]);
 });
+
+it('puts a failed wake ahead of sleeps that failed before it', () => {
+  const [late, early, wake] = ['stop', 'stop', 'restore'].map(
+    (effect, name) => ({
+      type: effect === 'restore' ? 'wake' : 'sleep',
+      effect,
+      target: { kind: 'Deployment', name },
+    }),
+  );
+  const retries = new RetryState(undefined);
+  [early, late, wake].forEach((action, at) =>
+    retries.fail(action, { message: 'HTTP 500', at }),
+  );
+  expect(retries.recentFailuresAmong([late, early, wake], 10_000)).toEqual([
+    wake,
+    early,
+    late,
+  ]);
+});

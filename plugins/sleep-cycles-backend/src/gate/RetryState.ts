@@ -1,7 +1,7 @@
 import { Target } from 'backstage-plugin-sleep-cycles-common';
 import { MINUTE, SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
 import { inRange, isEmpty, map, pickBy, sortBy } from 'lodash';
-import { Failure, FailureLookup, Report } from '../tasks/types';
+import { Action, Failure, FailureLookup, Report } from '../tasks/types';
 
 /** Something that is still in the plan after an attempt: it failed, or it is only a dry run or a report. */
 interface Entry {
@@ -68,8 +68,8 @@ export class RetryState {
     };
   }
 
-  /** Those that failed less than the longest back-off ago, with the longest due first. */
-  recentFailuresAmong<T extends Report>(actions: T[], now: number): T[] {
+  /** Those that failed less than the longest back-off ago, with restores first and then the longest due. */
+  recentFailuresAmong(actions: Action[], now: number): Action[] {
     if (isEmpty(this.#entries)) return [];
     const failed = actions
       .map(action => ({ action, ...this.#entries[keyOf(action)] }))
@@ -77,7 +77,10 @@ export class RetryState {
         ({ failure, failedAt = -Infinity }) =>
           !failure?.isBlocked && inRange(now - failedAt, MAX_BACKOFF),
       );
-    return map(sortBy(failed, 'retryAt'), 'action');
+    return map(
+      sortBy(failed, [({ action }) => action.effect !== 'restore', 'retryAt']),
+      'action',
+    );
   }
 
   /** Returns whether it is news. */

@@ -1,5 +1,4 @@
 import { SECOND } from 'backstage-plugin-sleep-cycles-node/internal';
-import { inRange } from 'lodash';
 
 const MOST_FAILURES_IN_A_ROW = 200;
 const RETRIES_PER_PERIOD = 50;
@@ -29,8 +28,10 @@ export class RetryThrottle {
 
   /** @returns those that have to wait, which are the last */
   overflow<T>(retries: T[], now: number): T[] {
+    // A clock that is set back must not hold a wake up.
+    if (now < this.#periodBeganAt) this.#periodBeganAt = -Infinity;
     if (!this.#isOn || retries.length === 0) return [];
-    if (inRange(now, this.#periodBeganAt, this.nextAt)) return retries;
+    if (now < this.nextAt) return retries;
     this.#periodBeganAt = now;
     return retries.slice(RETRIES_PER_PERIOD);
   }
