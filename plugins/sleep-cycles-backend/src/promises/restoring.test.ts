@@ -190,29 +190,32 @@ describe('what sleeps, wakes as it was', () => {
     expect(await api.replicas()).toBe(3);
   });
 
-  it('leaves one Event each half hour for a wake that is refused again and again', async () => {
-    const api = await world.addWorkload('api');
-    let [isRefused, refusals] = [false, 0];
-    const backend = await world.startBackend({
-      entities: [component('api', { awake: 'on-demand' })],
-      ...(await world.throughProxy(async exchange => {
-        if (!isRefused || exchange.method !== 'PATCH')
-          return exchange.relay(await exchange.ask());
-        refusals++;
-        return exchange.refuse(403);
-      })),
-    });
-    await expectAsleep(backend, api);
-    isRefused = true;
-    await backend.override('api', { state: 'awake', for: '2h' });
-    await backend.stepUntil('10s', () => expect(refusals).toBeGreaterThan(3));
-    const events = `/api/v1/namespaces/${world.namespace}/events?fieldSelector=reason=WakeFailed`;
-    expect((await world.admin.get(events)).items).toHaveLength(1);
+  it.each([403, 422, 500])(
+    'leaves one Event each half hour for a wake that keeps being refused with %i',
+    async status => {
+      const api = await world.addWorkload('api');
+      let [isRefused, refusals] = [false, 0];
+      const backend = await world.startBackend({
+        entities: [component('api', { awake: 'on-demand' })],
+        ...(await world.throughProxy(async exchange => {
+          if (!isRefused || exchange.method !== 'PATCH')
+            return exchange.relay(await exchange.ask());
+          refusals++;
+          return exchange.refuse(status);
+        })),
+      });
+      await expectAsleep(backend, api);
+      isRefused = true;
+      await backend.override('api', { state: 'awake', for: '2h' });
+      await backend.stepUntil('10s', () => expect(refusals).toBeGreaterThan(3));
+      const events = `/api/v1/namespaces/${world.namespace}/events?fieldSelector=reason=WakeFailed`;
+      expect((await world.admin.get(events)).items).toHaveLength(1);
 
-    refusals = 0;
-    await backend.stepUntil('5m', () => expect(refusals).toBeGreaterThan(7));
-    expect((await world.admin.get(events)).items).toHaveLength(2);
-  });
+      refusals = 0;
+      await backend.stepUntil('5m', () => expect(refusals).toBeGreaterThan(7));
+      expect((await world.admin.get(events)).items).toHaveLength(2);
+    },
+  );
 
   it('shows a wake that a quota blocks as failed', async () => {
     const api = await world.addWorkload('api');

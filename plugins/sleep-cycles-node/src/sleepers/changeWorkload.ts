@@ -248,7 +248,8 @@ export async function changeWorkload(
   } catch (error) {
     if (
       change.type === 'wake' &&
-      hasStatus(error, 400, 403) &&
+      // A policy refuses with 422, and a webhook that is down gives 500.
+      hasStatus(error, 400, 403, 422, 500) &&
       error.message !== change.lastFailure
     )
       await writer.recordWarning(
