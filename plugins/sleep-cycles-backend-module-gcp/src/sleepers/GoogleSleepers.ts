@@ -68,7 +68,9 @@ export class GoogleSleepers<R extends Resource> implements SleeperProvider {
           resource,
           await this.sort.operations(resource),
         );
-        if (this.#unsettled.has(id) || sleeper.state === 'waking') changing++;
+        const { state } = sleeper;
+        if (this.#unsettled.has(id) ? state !== 'asleep' : state === 'waking')
+          changing++;
         return sleeper;
       }),
     );
