@@ -13,7 +13,6 @@ import {
   KillContext,
   KillMemory,
   KillSnapshot,
-  MachineView,
 } from './types';
 
 /** Why a node that is due has to wait, by what is known before its pods and machine are read. */
@@ -61,11 +60,13 @@ export function doubtAboutMachine(
   node: Node,
   { machines }: KillSnapshot,
 ): Explanation | undefined {
-  const { id, isDeleting, error, denial }: MachineView = machines.get(
-    node.name,
-  ) ?? {
-    error: 'It has not been looked up yet.',
-  };
+  const machine = machines.get(node.name);
+  if (!machine)
+    return {
+      reason: 'max-unavailable',
+      message: 'It is due, and there is room for it from the next step on.',
+    };
+  const { id, isDeleting, error, denial } = machine;
   if (error)
     return {
       reason: 'machine-unknown',
