@@ -180,6 +180,7 @@ class World {
         ? new Policy(JSON.parse(JSON.stringify(this.catalog)), 0)
         : this.policy,
       trigger: { type: isFresh ? 'preview' : 'tick' },
+      failureOf: () => undefined,
     };
     const plan = await planSleep(snapshot, context);
     const index = ScopeIndex.of(snapshot, context);
