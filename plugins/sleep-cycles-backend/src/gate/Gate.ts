@@ -19,6 +19,7 @@ import {
 } from '../tasks/types';
 import { ClusterWriter } from '../tasks/ClusterWriter';
 import { DeletionCap } from './DeletionCap';
+import { dueAmong } from './dueAmong';
 import { Recorder, RecorderOptions } from './Recorder';
 import { RetryState, StoredRetryState, targetKey } from './RetryState';
 import { RetryThrottle } from './RetryThrottle';
@@ -195,20 +196,12 @@ export class Gate {
       ...this.#queue.inFlight,
       ...this.#finished,
     ]);
-    const isWaiting = retries.waitingAt(now);
-    const goesAtOnce = ({ effect }: Action) =>
-      isAskedFor && effect === 'restore';
-    const ready = real.filter(
-      action =>
-        !isUnsettled(action) && (!isWaiting(action) || goesAtOnce(action)),
-    );
-    const due = difference(
-      ready,
-      this.#retryThrottle.overflow(
-        retries.recentFailuresAmong(reject(ready, goesAtOnce), now),
-        now,
-      ),
-    );
+    const due = dueAmong(reject(real, isUnsettled), {
+      retries,
+      throttle: this.#retryThrottle,
+      now,
+      isAskedFor,
+    });
     await this.#refund(this.#withdrawn.splice(0));
     const overflow = await this.#cap.book(due, now);
     const admitted = inWorkingOrder(difference(due, overflow));

@@ -10,7 +10,7 @@ it('a failed action waits out its back-off, but not a clock that was set back', 
 });
 
 it('puts a failed wake ahead of sleeps that failed before it', () => {
-  const [late, early, wake] = ['stop', 'stop', 'restore'].map(
+  const [late, early, wake] = ['change', 'change', 'restore'].map(
     (effect, name) => ({
       type: effect === 'restore' ? 'wake' : 'sleep',
       effect,

@@ -9,13 +9,13 @@ export class RetryThrottle {
   #failuresInARow = 0;
   #periodBeganAt = -Infinity;
 
-  get #isOn(): boolean {
+  get isOn(): boolean {
     return this.#failuresInARow > MOST_FAILURES_IN_A_ROW;
   }
 
   /** No retry is admitted before this time. */
   get nextAt(): number {
-    return this.#isOn ? this.#periodBeganAt + PERIOD : -Infinity;
+    return this.isOn ? this.#periodBeganAt + PERIOD : -Infinity;
   }
 
   noteSuccess(): void {
@@ -26,11 +26,11 @@ export class RetryThrottle {
     this.#failuresInARow++;
   }
 
-  /** @returns those that have to wait, which are the last */
+  /** While it is on: those that have to wait, which are the last. */
   overflow<T>(retries: T[], now: number): T[] {
     // A clock that is set back must not hold a wake up.
     if (now < this.#periodBeganAt) this.#periodBeganAt = -Infinity;
-    if (!this.#isOn || retries.length === 0) return [];
+    if (retries.length === 0) return [];
     if (now < this.nextAt) return retries;
     this.#periodBeganAt = now;
     return retries.slice(RETRIES_PER_PERIOD);
