@@ -123,6 +123,23 @@ describe('a kill', () => {
     );
   });
 
+  it('says that the next starts a step later, when a replacement has just made room', async () => {
+    const [first, second] = await pool(3, 2);
+    world.google.replacesMachines = false;
+    const backend = await start();
+    await expectInTime(backend, async () =>
+      expect(await world.nodes()).toHaveLength(2),
+    );
+    await backend.tick();
+    await world.google.addNode(first);
+    expect((await backend.plan('kill')).skips).toContainEqual(
+      expect.objectContaining({
+        target: expect.objectContaining({ name: second }),
+        message: 'It is due, and there is room for it from the next step on.',
+      }),
+    );
+  });
+
   it('counts nodes that are down for any reason against maxUnavailable', async () => {
     const [first, second, third, sick] = await pool(4, 3);
     await world.admin.patch(`/api/v1/nodes/${sick}/status`, {

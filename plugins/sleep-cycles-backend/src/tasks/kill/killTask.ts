@@ -11,10 +11,9 @@ import { ClusterWriter } from '../ClusterWriter';
 import { applyNodeAction } from '../nodes/nodeActions';
 import { listNodes, observeNodes } from '../nodes/observeNodes';
 import { Task } from '../types';
-import { drainOf } from './advanceKill';
 import { planKill } from './planKill';
 import { Pool } from './Pool';
-import { doubtAboutMachine, reasonToWait } from './startKills';
+import { MACHINE_NOT_READ, reasonNotToKill, reasonToWait } from './startKills';
 import {
   Kill,
   KillAction,
@@ -120,13 +119,10 @@ async function observe(
   };
   // Hundreds may be due and each look takes several calls to the cloud, so only those that would start are looked up.
   for (const node of next) {
-    if (
-      reasonToWait(node, killing, pool, context) ??
-      drainOf(node, snapshot, context).refusal
-    )
-      continue;
+    const skip = () => reasonNotToKill(node, killing, snapshot, pool, context);
+    if (skip() !== MACHINE_NOT_READ) continue;
     machines.set(node.name, await viewMachineToKill(cluster, node));
-    if (!doubtAboutMachine(node, snapshot)) killing.push(node.name);
+    if (!skip()) killing.push(node.name);
   }
   // That may have taken minutes, and a machine is deleted only on a fresh list of its pods.
   return underWay.length > 0 && next.some(({ name }) => machines.has(name))

@@ -56,16 +56,17 @@ export function reasonToWait(
   };
 }
 
-export function doubtAboutMachine(
+export const MACHINE_NOT_READ: Explanation = {
+  reason: 'max-unavailable',
+  message: 'It is due, and there is room for it from the next step on.',
+};
+
+function doubtAboutMachine(
   node: Node,
   { machines }: KillSnapshot,
 ): Explanation | undefined {
   const machine = machines.get(node.name);
-  if (!machine)
-    return {
-      reason: 'max-unavailable',
-      message: 'It is due, and there is room for it from the next step on.',
-    };
+  if (!machine) return MACHINE_NOT_READ;
   const { id, isDeleting, error, denial } = machine;
   if (error)
     return {
@@ -79,6 +80,21 @@ export function doubtAboutMachine(
     message:
       'Its machine is gone or has been replaced already, so the Node is left to the cloud.',
   };
+}
+
+/** Why a node that is due is not killed now. Its machine is asked about last, since that takes calls to the cloud. */
+export function reasonNotToKill(
+  node: Node,
+  killing: string[],
+  snapshot: KillSnapshot,
+  pool: Pool,
+  context: KillContext,
+): Explanation | undefined {
+  return (
+    reasonToWait(node, killing, pool, context) ??
+    drainOf(node, snapshot, context).refusal ??
+    doubtAboutMachine(node, snapshot)
+  );
 }
 
 /** Begins as many of the due kills as `maxUnavailable` has room for. */
@@ -95,15 +111,13 @@ export function startKills(
     context.config.tasks.kill.dryRun || context.trigger.type === 'preview';
 
   for (const node of pool.due().filter(snapshot.isKnownCloud)) {
-    const drain = drainOf(node, snapshot, context);
-    const skip =
-      reasonToWait(node, Object.keys(kills), pool, context) ??
-      drain.refusal ??
-      doubtAboutMachine(node, snapshot);
+    const killing = Object.keys(kills);
+    const skip = reasonNotToKill(node, killing, snapshot, pool, context);
     if (skip) {
       skips.push({ ...skip, target: nodeTarget(node) });
       continue;
     }
+    const drain = drainOf(node, snapshot, context);
     const { name, uid, bootId, providerID } = node;
     const kill: Kill = {
       uid,
@@ -113,7 +127,7 @@ export function startKills(
       // Kills under way count too, or one replacement would end them all.
       availableBefore: new Set([
         name,
-        ...Object.keys(kills),
+        ...killing,
         ...pool.members.filter(isAvailable).map(member => member.name),
       ]).size,
       phase: 'draining',
