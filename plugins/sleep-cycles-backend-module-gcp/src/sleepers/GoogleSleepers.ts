@@ -53,7 +53,6 @@ export class GoogleSleepers<R extends Resource> implements SleeperProvider {
     const { resources, calls } = await this.sort.list();
     // The reads below count for less, or a busy morning would put the next list off for hours.
     this.#listCalls = calls;
-    let changing = 0;
     const sleepers = await Promise.all(
       resources.map(async resource => {
         const { id, claim } = resource;
@@ -63,18 +62,17 @@ export class GoogleSleepers<R extends Resource> implements SleeperProvider {
         );
         const mayBeChanging =
           this.#unsettled.has(id) || (claim.marks && plain.state !== 'asleep');
-        if (!mayBeChanging) return plain;
-        const sleeper = this.#describe(
-          resource,
-          await this.sort.operations(resource),
-        );
-        const { state } = sleeper;
-        if (this.#unsettled.has(id) ? state !== 'asleep' : state === 'waking')
-          changing++;
-        return sleeper;
+        return mayBeChanging
+          ? this.#describe(resource, await this.sort.operations(resource))
+          : plain;
       }),
     );
-    this.#changing = changing;
+    // One whose start has failed stays unsettled, though nothing about it changes.
+    this.#changing = sleepers.filter(({ id, state, marks }) =>
+      this.#unsettled.has(id)
+        ? state !== 'asleep'
+        : marks && state === 'waking',
+    ).length;
     return sleepers;
   }
 

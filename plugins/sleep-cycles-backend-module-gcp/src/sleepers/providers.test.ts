@@ -65,6 +65,24 @@ it('polls less often while many resources are changing, since each takes a call'
   expect(provider.pollInterval).toBe(60_000);
 });
 
+it('polls at the usual rate for resources whose start has failed', async () => {
+  const { google } = world;
+  const ids = Array.from({ length: 60 }, (_, index) =>
+    google.vms.add(`r-${index}`),
+  );
+  for (const id of ids) await world.reach(id, 'sleep');
+  google.isOutOfCapacity = true;
+  for (const id of ids) await world.wake(id);
+  const provider = world.providerOf(ids[0]);
+  await provider.list();
+  expect(provider.pollInterval).toBe(180_000);
+
+  await google.advance();
+  await google.advance();
+  await provider.list();
+  expect(provider.pollInterval).toBe(60_000);
+});
+
 it('gives no two names the same label', () => {
   const names = ['dev-eu', 'Dev-EU', 'dev.eu', labelValue('dev.eu')];
   expect(new Set(names.map(labelValue)).size).toBe(4);
