@@ -97,6 +97,38 @@ describe('overrides', () => {
     expect(ended).toEqual(offered);
   });
 
+  it('of a cluster are not offered for ending to someone who may not read clusters', async () => {
+    await world.addWorkload('api');
+    let denied;
+    const answer = async requests =>
+      requests.map(({ permission }) => ({
+        result: permission.name === denied ? 'DENY' : 'ALLOW',
+      }));
+    const backend = await start({
+      features: [
+        provide(coreServices.permissions, {
+          authorize: answer,
+          authorizeConditional: answer,
+        }),
+      ],
+    });
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('api')).workloads).toHaveLength(1),
+    );
+    const route = '/clusters/dev/overrides';
+    const { body } = await backend.request('POST', route, {
+      body: { state: 'awake', for: '1h' },
+    });
+    const offered = async () => (await backend.tab('api')).viewer.mayEnd;
+    expect(await offered()).toEqual([body.id]);
+
+    denied = 'sleep-cycles.cluster.read';
+    expect(await offered()).toEqual([]);
+    expect(
+      await backend.request('DELETE', `${route}/${body.id}`),
+    ).toMatchObject(refusal(403, denied));
+  });
+
   it('Wake acts without waiting for a tick, and the schedule returns when it ends', async () => {
     const api = await world.addWorkload('api');
     const backend = await start({ at: MONDAY_NIGHT });
