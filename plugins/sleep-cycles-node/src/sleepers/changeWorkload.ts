@@ -17,6 +17,7 @@ import {
 import { Marks, readMarks, withMarks } from './marks';
 import { SECOND, toSecondsTimestamp } from '../time';
 import { sleepOperations, wakeOperations } from './fieldPatch';
+import { recordWakeFailed } from './wakeFailedEvent';
 
 export interface WorkloadChange {
   /** `relabel` changes only our marks, and `release` finishes a change that was cut short. */
@@ -252,12 +253,7 @@ export async function changeWorkload(
       hasStatus(error, 400, 403, 422, 500) &&
       error.message !== change.lastFailure
     )
-      await writer.recordWarning(
-        workload.type,
-        { metadata: workload },
-        'WakeFailed',
-        error.message,
-      );
+      await recordWakeFailed(workload, error.message, writer);
     throw error;
   }
   // The change has been made. If this fails, the next plan asks for it by itself.

@@ -6,12 +6,13 @@ import {
   COUNT_LOST,
   FinderIndex,
   isAsleep,
+  isEventCurrent,
   KINDS,
   Marks,
-  MINUTE,
   Namespace,
   readMarks,
   reasonNotToSleep,
+  recordWakeFailed,
   scaleToPausedCount,
   SCALING_PAUSED,
   StaleError,
@@ -52,11 +53,6 @@ const SCALED_TO_ZERO: Explanation = {
   reason: 'scaled-to-zero',
   message: 'It runs no pod now. KEDA starts one when a trigger fires.',
 };
-
-// Kubernetes drops an Event after an hour, so a refusal that lasts gets a new one.
-const EVENT_PERIOD = 30 * MINUTE;
-const isSameEventPeriod = (one: number, other: number) =>
-  Math.floor(one / EVENT_PERIOD) === Math.floor(other / EVENT_PERIOD);
 
 const known = new WeakMap<Workload, WorkloadSleeper>();
 
@@ -235,7 +231,7 @@ export class WorkloadSleeper implements ManagedSleeper {
         type: 'wake',
         effect: 'restore',
         replicas: wake.replicas,
-        lastFailure: isSameEventPeriod(at, now) ? refusal : undefined,
+        lastFailure: isEventCurrent(at, now) ? refusal : undefined,
         dueAt: Number.isFinite(awakeSince)
           ? Math.max(awakeSince, Math.min(this.marks!.wakeBy ?? now, now))
           : undefined,
@@ -288,12 +284,7 @@ export class WorkloadSleeper implements ManagedSleeper {
   async apply({ type, ...action }: SleepAction, writer: ClusterWriter) {
     const { workload } = this;
     if (type === 'report-failure')
-      return writer.recordWarning(
-        workload.type,
-        { metadata: workload },
-        'WakeFailed',
-        action.message,
-      );
+      return recordWakeFailed(workload, action.message, writer);
     if (writer.hasSeenChange(workload)) throw new StaleError();
     if (type === 'sleep' && workload.isScaledUpInPause)
       return scaleToPausedCount(workload, writer);
