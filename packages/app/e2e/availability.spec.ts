@@ -83,11 +83,9 @@ test('a broken annotation is quoted, and another schedule can be tried', async (
 test('a holiday is in the week grid by its name', async ({ page }) => {
   await openTab(page, 'component/checkout/availability');
   const dev = panelOf(page, 'dev');
-  // The demo's own holiday may fall on a public one, whose name is then shown.
-  const named = /: (.+); asleep all day/;
-  const holiday = dev.getByRole('gridcell', { name: named }).last();
-  const [, name] = named.exec(await holiday.getAttribute('aria-label'));
-  await expect(dev.getByText(name).first()).toBeVisible();
+  const holiday = dev.getByRole('gridcell', { name: /stocktaking/ });
+  await expect(holiday).not.toHaveAccessibleName(/awake \d/);
+  await expect(dev.getByText('stocktaking')).toBeVisible();
 });
 
 test('a DaemonSet, a Rollout, a custom kind and what KEDA scales sleep and wake', async ({

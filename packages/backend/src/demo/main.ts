@@ -7,6 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import getPort from 'get-port';
 import { ownCluster, sandboxClusters } from './clusters';
+import { dayOff } from './dayOff';
 import { writeLargeCatalog } from './large';
 
 const USAGE = `Usage: npm start -- [options]
@@ -115,10 +116,9 @@ async function main(): Promise<void> {
   );
   // So that the week grid has a holiday on whatever day the demo runs.
   const calendar = join(folder, 'calendar.yaml');
-  const soon = new Date(Date.now() + 3 * 86_400_000).toISOString().slice(0, 10);
   writeFileSync(
     calendar,
-    JSON.stringify({ sleepCycles: { calendars: { stocktaking: [soon] } } }),
+    JSON.stringify({ sleepCycles: { calendars: { stocktaking: [dayOff()] } } }),
   );
   const configs = [
     'app-config.yaml',
