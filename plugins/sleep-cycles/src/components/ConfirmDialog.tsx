@@ -9,6 +9,7 @@ import {
 import { ReactNode, useRef } from 'react';
 import { useRequest } from '../hooks/useRequest';
 import { useTranslate } from '../hooks/useTranslate';
+import { useKeptRow } from './KeptRows';
 import styles from './shared.module.css';
 
 export interface ConfirmDialogProps {
@@ -36,6 +37,7 @@ export function ConfirmDialog({
 }: ConfirmDialogProps) {
   const t = useTranslate();
   const request = useRequest();
+  useKeptRow();
   const body = useRef<HTMLDivElement>(null);
   async function confirm() {
     // A date with no time has an empty value, and would pass for a field that was left out.

@@ -1,6 +1,7 @@
 import { SearchField, Text } from '@backstage/ui';
 import { ReactNode, useState } from 'react';
 import { useTranslate } from '../hooks/useTranslate';
+import { KeptRows } from './KeptRows';
 import { offsetWithin, Pager } from './Pager';
 import shared from './shared.module.css';
 
@@ -13,6 +14,8 @@ export interface PagedListProps<T> {
   items: T[];
   /** What a search looks in. Every word of the search has to be there. */
   textOf(item: T): string;
+  /** For rows that can open a dialog. */
+  keyOf?(item: T): unknown;
   pageSize?: number;
   children(page: T[]): ReactNode;
 }
@@ -25,6 +28,7 @@ export function PagedList<T>({
   noMatch,
   items,
   textOf,
+  keyOf = textOf,
   pageSize = 10,
   children,
 }: PagedListProps<T>) {
@@ -60,7 +64,13 @@ export function PagedList<T>({
       {search && found.length === 0 && (
         <Text color="secondary">{noMatch ?? t('page.noMatch')}</Text>
       )}
-      {children(found.slice(offset, offset + pageSize))}
+      <KeptRows
+        page={found.slice(offset, offset + pageSize)}
+        loaded={items}
+        keyOf={keyOf}
+      >
+        {children}
+      </KeptRows>
       <Pager
         offset={offset}
         size={pageSize}

@@ -75,6 +75,7 @@ export function DeletionList({
     <PagedList
       searchLabel={t('deletions.search')}
       items={deletions}
+      keyOf={({ id }) => id}
       textOf={({ target, cluster }) => `${formatTarget(target)} ${cluster}`}
     >
       {page => (

@@ -1,6 +1,7 @@
-import { screen } from '@testing-library/react';
+import { act, screen } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { Settings } from 'luxon';
+import { useState } from 'react';
 import { renderTab } from '../../__testUtils__/renderTab';
 import { DeletionsPanel } from './DeletionsPanel';
 
@@ -56,3 +57,33 @@ it.each([
     expect(writes).toEqual([]);
   },
 );
+
+it('a dialog stays open when a reload moves its row to the next page', async () => {
+  let setDeletions;
+  function Reloaded() {
+    const [deletions, set] = useState([deletion]);
+    setDeletions = set;
+    const availability = { ...view.availability, deletions };
+    return <DeletionsPanel view={{ ...view, availability }} />;
+  }
+  await renderTab(<Reloaded />, undefined, {
+    'GET /entities/component/default/app/deletions/uid/preview': {
+      body: { conditions: [] },
+    },
+  });
+  await userEvent.click(screen.getByRole('button', { name: 'Stop keeping' }));
+  await screen.findByRole('dialog');
+
+  const sooner = Array.from({ length: 10 }, (_, id) => ({
+    ...deletion,
+    id,
+    target: { kind: 'ConditionalTTL', name: `sooner-${id}` },
+  }));
+  act(() => setDeletions([...sooner, { ...deletion, message: 'Changed.' }]));
+  expect(screen.getByRole('dialog')).toHaveTextContent('pr-1');
+  expect(screen.getByText(/^Changed/)).toBeInTheDocument();
+
+  await userEvent.click(screen.getByRole('button', { name: 'Cancel' }));
+  expect(screen.getAllByText(/sooner-/)).toHaveLength(10);
+  expect(screen.queryByText(/pr-1/)).toBeNull();
+});

@@ -116,6 +116,7 @@ export function EnvironmentList(props: EnvironmentListProps) {
       searchHint={t('environments.searchHint')}
       noMatch={t('environments.noMatch')}
       items={sorted}
+      keyOf={({ namespace }) => namespace}
       textOf={({ namespace, name, state, urls }) =>
         [namespace, name, t(`state.${state}`), ...urls].join(' ')
       }

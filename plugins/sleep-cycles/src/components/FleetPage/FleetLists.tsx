@@ -4,11 +4,13 @@ import {
   entityReadPermission,
   Fleet,
   FleetList,
+  FleetRow,
 } from 'backstage-plugin-sleep-cycles-common';
 import { DateTime } from 'luxon';
 import { formatClock, formatNumber } from '../../format';
 import { useTranslate } from '../../hooks/useTranslate';
 import environments from '../Environments/Environments.module.css';
+import { KeptRows } from '../KeptRows';
 import { LoadingBoundary } from '../LoadingBoundary';
 import { offsetWithin, Pager } from '../Pager';
 import { Panel } from '../Panel';
@@ -42,12 +44,15 @@ export interface FleetListsProps {
   onChange: ChangeQuery;
 }
 
+const keyOf = ({ cluster, namespace }: FleetRow) => `${cluster} ${namespace}`;
+
 function Rows({
+  rows,
   fleet,
   query,
   clusters,
   reload,
-}: FleetListsProps & { fleet: Fleet }) {
+}: FleetListsProps & { fleet: Fleet; rows: FleetRow[] }) {
   const t = useTranslate();
   const now = DateTime.fromISO(fleet.now);
   const scale = scaleOf(fleet.savings, query.measure, t);
@@ -56,7 +61,7 @@ function Rows({
     maxOverrideSeconds: clusters[0]?.maxOverrideSeconds ?? 0,
     reload,
   };
-  if (fleet.rows.length === 0)
+  if (rows.length === 0)
     return (
       <Text color="secondary">
         {t(query.search ? 'page.noMatch' : 'fleet.none')}
@@ -64,13 +69,13 @@ function Rows({
     );
   return (
     <ul
-      className={fleet.rows[0].status ? environments.list : shared.rows}
+      className={rows[0].status ? environments.list : shared.rows}
       aria-label={t(`fleet.list.${query.list}`)}
     >
-      {fleet.rows.map((row, index) =>
+      {rows.map((row, index) =>
         row.status ? (
           <NamespaceRow
-            key={`${row.cluster} ${row.namespace}`}
+            key={keyOf(row)}
             status={row.status}
             owner={row.owner}
             access={access}
@@ -123,7 +128,11 @@ export function FleetLists(props: FleetListsProps) {
         isCompact
         onRetry={reload}
       >
-        {loaded => <Rows {...props} fleet={loaded} />}
+        {loaded => (
+          <KeptRows page={loaded.rows} keyOf={keyOf}>
+            {rows => <Rows {...props} fleet={loaded} rows={rows} />}
+          </KeptRows>
+        )}
       </LoadingBoundary>
       {counts && (
         <Pager
