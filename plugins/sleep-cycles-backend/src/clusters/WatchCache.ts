@@ -86,7 +86,6 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     const found = [...this.#replacements]
       .filter(([made]) => made > revision)
       .map(([, replacement]) => replacement);
-    // An old object keeps alive the copy of the catalog that it was last planned with.
     this.#replacements.clear();
     return found.length === this.revision - revision ? found : undefined;
   }

@@ -54,6 +54,8 @@ export class Policy extends FinderIndex {
   readonly tuning = memoize((config: ClusterConfig) =>
     readClusterTuning(config, this.record(config.entityRef ?? '') ?? NO_ENTITY),
   );
+  /** Stands for this copy in what was worked out from it, which would otherwise keep it alive. */
+  readonly id = Symbol('policy');
   /** Until it is, the catalog may still be filling. */
   readonly isSettled: boolean;
   /** When it can be at the earliest. */

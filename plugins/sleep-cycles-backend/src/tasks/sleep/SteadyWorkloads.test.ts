@@ -164,9 +164,16 @@ class World {
   /** With `isFresh`, from copies that no earlier plan has seen. */
   async plan(isFresh = false) {
     const { now, overrides, use, memory, suspension, surroundings } = this;
-    const sleepers = this.workloads.map(workload =>
-      WorkloadSleeper.of(isFresh ? { ...workload } : workload, surroundings),
+    const sleepers = this.workloads.map(
+      workload =>
+        (!isFresh &&
+          this.sleepers?.find(
+            known =>
+              known.workload === workload && known.isCurrentIn(surroundings),
+          )) ||
+        new WorkloadSleeper(workload, surroundings),
     );
+    if (!isFresh) this.sleepers = sleepers;
     const snapshot = {
       ...surroundings,
       sleepers,

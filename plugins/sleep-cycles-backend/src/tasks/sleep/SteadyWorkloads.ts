@@ -31,8 +31,9 @@ interface Entry {
   changesAt: number;
 }
 
-// Bounds the harm of a change that is not foreseen here. Each is decided again at its own time, which spreads the work.
-const LIFETIME = [10 * MINUTE, 30 * MINUTE] as const;
+// Bounds the harm of a change that is not foreseen here. A share of them is decided again in each
+// whole minute, which spreads the work and leaves the passes in between to what has changed.
+const LIFETIME_MINUTES = [10, 30] as const;
 
 /**
  * The workloads whose last decision was to change nothing. A plan leaves one out until something
@@ -128,7 +129,7 @@ export class SteadyWorkloads {
     const until = Math.min(
       changesAt,
       intent.verdict.until,
-      now + random(...LIFETIME),
+      (Math.floor(now / MINUTE) + random(...LIFETIME_MINUTES)) * MINUTE,
     );
     this.#byId.set(sleeper.id, { until, changesAt });
     this.#unsteady.delete(sleeper.id);

@@ -39,7 +39,7 @@ import {
 } from '../types';
 import { decideAsleep, describeParked } from './decideAsleep';
 import { Surroundings } from './Surroundings';
-import { ownersOf } from './ownersOf';
+import { Owners, ownersOf } from './ownersOf';
 import { noteOnTarget, takeOverTarget } from './pausedTarget';
 
 const CLEAR_MARKS: NonNullable<Decision['action']> = {
@@ -54,8 +54,6 @@ const SCALED_TO_ZERO: Explanation = {
   message: 'It runs no pod now. KEDA starts one when a trigger fires.',
 };
 
-const known = new WeakMap<Workload, WorkloadSleeper>();
-
 /** A Kubernetes workload as a sleeper. Counts, KEDA and reversals go no further than this folder. */
 export class WorkloadSleeper implements ManagedSleeper {
   readonly marks?: Marks;
@@ -63,20 +61,7 @@ export class WorkloadSleeper implements ManagedSleeper {
   readonly namespace?: string;
   readonly #namespace?: Namespace;
   readonly #autoscalerMinimum?: number;
-
-  /** It returns the same object until the workload, its namespace, its autoscaler or their sync changes. */
-  static of(workload: Workload, surroundings: Surroundings): WorkloadSleeper {
-    let sleeper = known.get(workload);
-    if (
-      sleeper?.surroundings !== surroundings ||
-      sleeper.#namespace !== surroundings.namespace(workload.namespace) ||
-      sleeper.#autoscalerMinimum !== surroundings.autoscalerMinimum(workload)
-    ) {
-      sleeper = new WorkloadSleeper(workload, surroundings);
-      known.set(workload, sleeper);
-    }
-    return sleeper;
-  }
+  #owners?: Owners;
 
   constructor(
     readonly workload: Workload,
@@ -87,6 +72,16 @@ export class WorkloadSleeper implements ManagedSleeper {
     this.namespace = workload.namespace || undefined;
     this.#namespace = surroundings.namespace(workload.namespace);
     this.#autoscalerMinimum = surroundings.autoscalerMinimum(workload);
+  }
+
+  /** Whether its namespace, its autoscaler and their sync are still what it was made with. */
+  isCurrentIn(surroundings: Surroundings): boolean {
+    const { workload } = this;
+    return (
+      this.surroundings === surroundings &&
+      this.#namespace === surroundings.namespace(workload.namespace) &&
+      this.#autoscalerMinimum === surroundings.autoscalerMinimum(workload)
+    );
   }
 
   /** What runs the pods: the target of a ScaledObject, or else itself. */
@@ -177,7 +172,7 @@ export class WorkloadSleeper implements ManagedSleeper {
   }
 
   finders(context: CatalogContext) {
-    return ownersOf(this.workload, this.#namespace, context).finders;
+    return this.#ownersIn(context).finders;
   }
 
   isFoundBy(policy: FinderIndex, config: ClusterConfig): boolean {
@@ -187,7 +182,13 @@ export class WorkloadSleeper implements ManagedSleeper {
   }
 
   ownership(context: CatalogContext): Ownership {
-    return ownersOf(this.workload, this.#namespace, context).ownership;
+    return this.#ownersIn(context).ownership;
+  }
+
+  #ownersIn(context: CatalogContext): Owners {
+    if (this.#owners?.policyId !== context.policy.id)
+      this.#owners = ownersOf(this.workload, this.#namespace, context);
+    return this.#owners;
   }
 
   shutdown() {

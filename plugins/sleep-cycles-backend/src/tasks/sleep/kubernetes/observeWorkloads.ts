@@ -23,6 +23,8 @@ interface Observation extends ObservedWorkloads {
   revisions: Record<string, number>;
   /** The keys of the workloads that a ScaledObject or a Rollout names. */
   named: Set<string>;
+  /** The next observation takes it over. Not a WeakMap, whose values outlive every minor garbage collection. */
+  byWorkload: Map<Workload, WorkloadSleeper>;
 }
 
 /** So that a workload that is made of two objects stays the same object while they do. */
@@ -108,7 +110,11 @@ function withScalers(
 const otherRevisionsOf = ({ autoscalers, namespaces, scalers }: Cluster) =>
   map([autoscalers, namespaces, scalers], 'revision').join();
 
-function observeAll(cluster: Cluster, surroundings: Surroundings): Observation {
+function observeAll(
+  cluster: Cluster,
+  surroundings: Surroundings,
+  last?: Observation,
+): Observation {
   const { workloads: caches, scalers } = cluster;
   const named = new Set(scalers.values().map(targetKeyOf));
   const templates = new Set<Workload>();
@@ -127,13 +133,22 @@ function observeAll(cluster: Cluster, surroundings: Surroundings): Observation {
     scalers.values(),
     surroundings.isSynced,
   );
+  const byWorkload = new Map<Workload, WorkloadSleeper>();
+  const sleeperOf = (workload: Workload) => {
+    const known = last?.byWorkload.get(workload);
+    const sleeper = known?.isCurrentIn(surroundings)
+      ? known
+      : new WorkloadSleeper(workload, surroundings);
+    byWorkload.set(workload, sleeper);
+    return sleeper;
+  };
   const sleepers = workloads
     // A ScaledObject stands for its target, and for the note of its count, until it is gone.
     .filter(({ isDeleting, subject }) => !isDeleting || subject)
     .filter(workload => !templates.has(workload))
-    .map(workload => WorkloadSleeper.of(workload, surroundings));
+    .map(sleeperOf);
   return {
-    ...{ workloads, sleepers, surroundings, named },
+    ...{ workloads, sleepers, surroundings, named, byWorkload },
     slowSleepers: sleepers.filter(({ sort }) => sort !== 'workload'),
     otherRevisions: otherRevisionsOf(cluster),
     revisions: mapValues(caches, 'revision'),
@@ -165,11 +180,12 @@ function observeChanged(
     return undefined;
 
   const [workloads, sleepers] = [last.workloads.slice(), last.sleepers.slice()];
-  const sleeperOf = (workload: Workload) =>
-    WorkloadSleeper.of(workload, last.surroundings);
+  const { byWorkload } = last;
   for (const { before, after } of replaced) {
+    const sleeper = new WorkloadSleeper(after, last.surroundings);
     workloads[workloads.indexOf(before)] = after;
-    sleepers[sleepers.indexOf(sleeperOf(before))] = sleeperOf(after);
+    sleepers[sleepers.indexOf(byWorkload.get(before)!)] = sleeper;
+    byWorkload.set(after, sleeper).delete(before);
   }
   return {
     ...last,
@@ -190,7 +206,7 @@ export function observeWorkloads(
   latest.set(
     cluster,
     (last?.surroundings === surroundings && observeChanged(cluster, last)) ||
-      observeAll(cluster, surroundings),
+      observeAll(cluster, surroundings, last),
   );
   return latest.get(cluster)!;
 }
