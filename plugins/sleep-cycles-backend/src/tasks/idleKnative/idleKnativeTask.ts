@@ -14,6 +14,7 @@ import {
   toWorkload,
   undefinedIfAbsent,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { memoize } from 'lodash';
 import { Cluster } from '../../clusters/Cluster';
 import { ClusterWriter } from '../ClusterWriter';
 import { describeAbsence, EVERY_TICK } from '../cleanup/deletions';
@@ -21,6 +22,7 @@ import { Keeps } from '../cleanup/Keeps';
 import { toCachedTtl } from '../conditionalTtl/ConditionalTtl';
 import { PlanContext, Task } from '../types';
 import { IDLE_SINCE_MARK, judgeIdleness, keepOf } from './judgeIdleness';
+import { NamespaceContents } from './NamespaceContents';
 import {
   IdleAction,
   IdleMemory,
@@ -36,7 +38,7 @@ async function observe(
 ): Promise<IdleSnapshot> {
   const nothing = {
     namespaces: cluster.namespaces,
-    around: () => ({ deployments: [], revisions: [], routes: [] }),
+    around: () => new NamespaceContents(),
     keepsIn: Keeps.byNamespace([], []),
   };
   if (!config.tasks.idleKnative.enabled || obstacle) return nothing;
@@ -78,11 +80,14 @@ async function observe(
     ...nothing,
     services: services.values(),
     keepsIn: Keeps.byNamespace(ttls?.values() ?? [], services.values()),
-    around: namespace => ({
-      deployments: deployments.get(namespace) ?? [],
-      revisions: revisionsIn.get(namespace) ?? [],
-      routes: routesIn.get(namespace) ?? [],
-    }),
+    around: memoize(
+      namespace =>
+        new NamespaceContents(
+          deployments.get(namespace),
+          revisionsIn.get(namespace),
+          routesIn.get(namespace),
+        ),
+    ),
   };
 }
 
@@ -112,7 +117,7 @@ async function deleteIfStillIdle(
   const service = toService(live);
   const idleness = judgeIdleness(
     service,
-    { deployments, revisions, routes },
+    new NamespaceContents(deployments, revisions, routes),
     config.tasks.idleKnative.clusterDefaultScaleToZero,
   );
   if (

@@ -4,26 +4,16 @@ import {
   KINDS,
   KNATIVE_SERVICES,
   KnativeService,
-  Labels,
   Revision,
   REVISIONS,
-  Route,
-  SERVICE_LABEL,
-  SERVICE_UID_LABEL,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { maxBy, sumBy } from 'lodash';
 import { Keep, Keeps } from '../cleanup/Keeps';
 import { EXCLUDED, isExcluded } from '../cleanup/scope';
+import { NamespaceContents } from './NamespaceContents';
 
 export const IDLE_SINCE_MARK = 'cleaner.vtex.io/idle-since';
-
-/** What shares a Service's namespace. */
-export interface NamespaceContents {
-  deployments: Workload[];
-  revisions: Revision[];
-  routes: Route[];
-}
 
 export interface Idleness {
   /** Undefined if it is idle. */
@@ -43,26 +33,8 @@ export function judgeIdleness(
   around: NamespaceContents,
   defaultsToZero: boolean,
 ): Idleness {
-  const { name, uid, annotations } = service.metadata;
-  const isOwn = ({ labels }: { labels: Labels }) =>
-    labels[SERVICE_LABEL] === name &&
-    (labels[SERVICE_UID_LABEL] ?? uid) === uid;
-  const deployments = around.deployments.filter(isOwn);
-  const revisions = around.revisions.filter(isOwn);
-  const pointsHere = ({
-    configurationName,
-    revisionName,
-  }: Route['traffic'][number]) =>
-    configurationName === name ||
-    revisions.some(revision => revision.name === revisionName) ||
-    deployments.some(
-      ({ labels }) =>
-        revisionName && labels['serving.knative.dev/revision'] === revisionName,
-    );
-  const otherRoute = around.routes.find(
-    route => route.name !== name && route.traffic.some(pointsHere),
-  );
-
+  const { annotations } = service.metadata;
+  const { deployments, revisions, otherRoute } = around.of(service.metadata);
   const controller = controllerOf(service);
   let busy: Explanation | undefined;
   if (isExcluded(service)) {
@@ -93,7 +65,7 @@ export function judgeIdleness(
   } else if (otherRoute) {
     busy = {
       reason: 'routed',
-      message: `The Route ${otherRoute.name} points at it.`,
+      message: `The Route ${otherRoute} points at it.`,
     };
   }
 

@@ -6,6 +6,7 @@ import {
   toSecondsTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { entitiesOf } from '../../intent/entitiesOf';
+import { mapYielding } from '../../mapYielding';
 import { describeDeletion, StoredDeletion } from '../cleanup/deletions';
 import { Keeps } from '../cleanup/Keeps';
 import {
@@ -16,12 +17,8 @@ import {
   toLabelled,
 } from '../cleanup/scope';
 import { Action, Plan, PlanContext } from '../types';
-import {
-  IDLE_SINCE_MARK,
-  judgeIdleness,
-  keepOf,
-  NamespaceContents,
-} from './judgeIdleness';
+import { IDLE_SINCE_MARK, judgeIdleness, keepOf } from './judgeIdleness';
+import { NamespaceContents } from './NamespaceContents';
 import { StoredThreshold, thresholdOf } from './thresholdOf';
 
 export interface IdleSnapshot {
@@ -73,10 +70,10 @@ function describeDelete(service: KnativeService, since: number) {
   };
 }
 
-export function planIdleKnative(
+export async function planIdleKnative(
   snapshot: IdleSnapshot,
   context: PlanContext<IdleMemory>,
-): Plan<IdleAction, IdleMemory> {
+): Promise<Plan<IdleAction, IdleMemory>> {
   const { config, now } = context;
   const settings = config.tasks.idleKnative;
   const before = context.memory ?? { idle: {}, deletions: [] };
@@ -94,7 +91,7 @@ export function planIdleKnative(
   const actions: IdleAction[] = [];
   const skips: Skip[] = [];
   const memory: IdleMemory = { idle: {}, deletions: [] };
-  for (const service of snapshot.services) {
+  await mapYielding(snapshot.services, service => {
     const { namespace, name, uid, annotations, deletionTimestamp } =
       service.metadata;
     if (
@@ -106,7 +103,7 @@ export function planIdleKnative(
         snapshot.namespaces.get({ name: namespace })?.isNeverCleaned
       )
         memory.idle[uid] = STARTS_OVER;
-      continue;
+      return;
     }
     const target = { kind: 'Service', namespace, name };
     if (deletionTimestamp) {
@@ -115,7 +112,7 @@ export function planIdleKnative(
         message: `Its deletion has begun, and it ${describeHold(service)}.`,
         target,
       });
-      continue;
+      return;
     }
     const idleness = judgeIdleness(
       service,
@@ -142,7 +139,7 @@ export function planIdleKnative(
     if (busy) {
       if (busy.reason !== 'running')
         skips.push({ ...busy, target: about.target });
-      if (!(IDLE_SINCE_MARK in annotations)) continue;
+      if (!(IDLE_SINCE_MARK in annotations)) return;
       memory.idle[uid] = STARTS_OVER;
       actions.push({
         ...about,
@@ -152,7 +149,7 @@ export function planIdleKnative(
         isUpkeep: true,
         stamp: null,
       });
-      continue;
+      return;
     }
 
     const known = before.idle[uid];
@@ -198,7 +195,7 @@ export function planIdleKnative(
 
     if (typeof threshold !== 'number') {
       skips.push({ ...threshold, target: about.target });
-      continue;
+      return;
     }
     const keep = keepOf(service, idleness, snapshot.keepsIn(namespace));
     const keeper = keep && keep.until > now ? `It is kept by ${keep.by}. ` : '';
@@ -236,6 +233,6 @@ export function planIdleKnative(
         context,
       });
     }
-  }
+  });
   return { actions, skips, memory };
 }
