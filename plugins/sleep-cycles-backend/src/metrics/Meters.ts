@@ -1,5 +1,5 @@
 import { MetricsService } from '@backstage/backend-plugin-api/alpha';
-import { HistoryEntry } from 'backstage-plugin-sleep-cycles-common';
+import { HistoryEntry, TaskName } from 'backstage-plugin-sleep-cycles-common';
 import {
   isAsleep,
   MINUTE,
@@ -72,19 +72,16 @@ export class Meters {
       'Workloads and resources whose wake has failed',
       cluster => this.#failuresOf(cluster).wakes,
     );
-    metrics
-      .createObservableGauge('sleep_cycles.task.failing', {
-        description:
-          'Whether a task is held up, or its last run failed or was missed',
-      })
-      .addCallback(result => {
-        for (const cluster of this.#clusters)
-          for (const task of Object.keys(cluster.config.tasks))
-            result.observe(
-              Number(this.#failuresOf(cluster).tasks.includes(task)),
-              { cluster: cluster.name, task },
-            );
-      });
+    this.#observeTasks(
+      'sleep_cycles.task.failing',
+      'Whether a task is held up, or its last run failed or was missed',
+      (cluster, task) => this.#failuresOf(cluster).tasks.includes(task),
+    );
+    this.#observeTasks(
+      'sleep_cycles.task.enabled',
+      'Whether the configuration turns a task on',
+      ({ config }, task) => config.tasks[task].enabled,
+    );
   }
 
   noteFailures(cluster: Cluster, failures: Failures): void {
@@ -129,6 +126,23 @@ export class Meters {
       .addCallback(result => {
         for (const cluster of this.#clusters)
           result.observe(read(cluster), { cluster: cluster.name });
+      });
+  }
+
+  #observeTasks(
+    name: string,
+    description: string,
+    holds: (cluster: Cluster, task: TaskName) => boolean,
+  ): void {
+    this.metrics
+      .createObservableGauge(name, { description })
+      .addCallback(result => {
+        for (const cluster of this.#clusters)
+          for (const task of Object.keys(cluster.config.tasks) as TaskName[])
+            result.observe(Number(holds(cluster, task)), {
+              cluster: cluster.name,
+              task,
+            });
       });
   }
 }

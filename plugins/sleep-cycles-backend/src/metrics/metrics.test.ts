@@ -60,7 +60,7 @@ async function expectAlerts(backend, port, names, { isCutOff } = {}) {
   expect(outcome).toContain('SUCCESS');
 }
 
-it('the shipped alerts fire for what they name, and not while all is well', async () => {
+async function startExporter() {
   writeFileSync(
     join(world.sandbox.folder, 'alerts.yaml'),
     await manifests(world, '--alerts'),
@@ -69,6 +69,30 @@ it('the shipped alerts fire for what they name, and not while all is well', asyn
   const provider = new MeterProvider({
     readers: [new PrometheusExporter({ host: '127.0.0.1', port })],
   });
+  return { port, provider };
+}
+
+it.each([
+  [true, ['Stalled']],
+  [false, []],
+])(
+  'with no pass since the start, a sleep task with enabled: %s sets off %j',
+  async (enabled, alerts) => {
+    const { port, provider } = await startExporter();
+    const backend = await world.startBackend({
+      config: { tasks: { sleep: { enabled } } },
+      features: [provide(metricsServiceRef, provider.getMeter('test'))],
+    });
+    try {
+      await expectAlerts(backend, port, alerts);
+    } finally {
+      await provider.shutdown();
+    }
+  },
+);
+
+it('the shipped alerts fire for what they name, and not while all is well', async () => {
+  const { port, provider } = await startExporter();
   const app = await world.addWorkload('app');
   const backend = await world.startBackend({
     entities: [component('app', OFFICE_HOURS)],

@@ -6,6 +6,11 @@ export const ALERT_FORMATS = ['prometheus', 'operator'] as const;
 const inSeconds = (name: string, more = '') =>
   `{__name__=~"${name}(_seconds)?"${more}}`;
 
+const LAST_SLEEP_PASS = inSeconds(
+  'sleep_cycles_pass_last_success',
+  ', task="sleep"',
+);
+
 const RULES = [
   {
     alert: 'SleepCyclesWakeOverdue',
@@ -29,7 +34,12 @@ const RULES = [
   },
   {
     alert: 'SleepCyclesStalled',
-    expr: `time() - max by (cluster) (${inSeconds('sleep_cycles_pass_last_success', ', task="sleep"')}) > 900 or absent(sleep_cycles_sleepers)`,
+    expr: [
+      `time() - max by (cluster) (${LAST_SLEEP_PASS}) > 900`,
+      // A replica reports no time until it has made a pass.
+      `(max by (cluster) (sleep_cycles_task_enabled{task="sleep"} offset 15m) == 1 unless max by (cluster) (last_over_time(${LAST_SLEEP_PASS}[15m])))`,
+      'absent(sleep_cycles_sleepers)',
+    ].join(' or '),
     summary:
       'The sleep task has been held up or made no pass for 15 minutes, or Backstage is down. Some or all sleeps and wakes are missed.',
   },
