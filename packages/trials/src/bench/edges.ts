@@ -6,8 +6,9 @@ import { Company } from './Company';
 import { figure, figureOfBlock, millis, seconds } from './report';
 import { crossEdge, median, mostWrites } from './timing';
 
-// A shared machine can be half as fast in one minute as in the next.
-const ROUNDS = 3;
+// A shared machine can be half as fast in one minute as in the next. The first round
+// also favours the floors, since the API server gets slower until its heap has filled.
+const ROUNDS = 5;
 const EDGES = [
   ['sleep', '18:00'],
   ['wake', '08:00'],

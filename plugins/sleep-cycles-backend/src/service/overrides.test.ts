@@ -99,10 +99,10 @@ describe('overrides', () => {
 
   it('of a cluster are not offered for ending to someone who may not read clusters', async () => {
     await world.addWorkload('api');
-    let denied;
+    const denied = [];
     const answer = async requests =>
       requests.map(({ permission }) => ({
-        result: permission.name === denied ? 'DENY' : 'ALLOW',
+        result: denied.includes(permission.name) ? 'DENY' : 'ALLOW',
       }));
     const backend = await start({
       features: [
@@ -122,11 +122,11 @@ describe('overrides', () => {
     const offered = async () => (await backend.tab('api')).viewer.mayEnd;
     expect(await offered()).toEqual([body.id]);
 
-    denied = 'sleep-cycles.cluster.read';
+    denied.push('sleep-cycles.cluster.read');
     expect(await offered()).toEqual([]);
     expect(
       await backend.request('DELETE', `${route}/${body.id}`),
-    ).toMatchObject(refusal(403, denied));
+    ).toMatchObject(refusal(403, denied[0]));
   });
 
   it('Wake acts without waiting for a tick, and the schedule returns when it ends', async () => {
