@@ -1,10 +1,11 @@
 import { MetricsService } from '@backstage/backend-plugin-api/alpha';
-import { HistoryEntry, TaskName } from 'backstage-plugin-sleep-cycles-common';
+import { HistoryEntry } from 'backstage-plugin-sleep-cycles-common';
 import {
   isAsleep,
   MINUTE,
   readMarks,
   SECOND,
+  TaskName,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Clock } from '../clock';
 import { Cluster } from '../clusters/Cluster';
