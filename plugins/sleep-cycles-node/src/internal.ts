@@ -35,6 +35,7 @@ export * from './kubernetes/Namespace';
 export * from './kubernetes/Node';
 export * from './kubernetes/Pod';
 export * from './kubernetes/Selector';
+export * from './kubernetes/SelectorIndex';
 export * from './kubernetes/Workload';
 export * from './kubernetes/keda';
 export * from './kubernetes/kinds';

@@ -3,102 +3,27 @@ import {
   ClusterConfig,
   ClusterReader,
   CONDITIONAL_TTLS,
-  groupOf,
   KNATIVE_SERVICES,
   KubernetesObject,
-  Resource,
-  Selector,
-  SERVICE_LABEL,
   toService,
   undefinedIfAbsent,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { maxBy } from 'lodash';
+import { maxBy, memoize } from 'lodash';
+import { groupByKey } from '../../groupByKey';
+import { ConditionalTtl, toCachedTtl } from '../conditionalTtl/ConditionalTtl';
 import {
-  ConditionalTtl,
-  MAX_TARGETS,
-  releaseOf,
-  TargetSpec,
-  toCachedTtl,
-} from '../conditionalTtl/ConditionalTtl';
+  indexRules,
+  Keep,
+  Metadata,
+  Rule,
+  ruleOfService,
+  ruleOfTtl,
+  Type,
+} from './keepRules';
 import { isSpared, keptUntil } from './scope';
-
-export interface Keep {
-  /** What carries the mark, such as `ConditionalTTL pr-42`. */
-  by: string;
-  until: number;
-}
-
-type Type = Pick<Resource, 'apiVersion' | 'kind'>;
-type Metadata = Pick<
-  KubernetesObject['metadata'],
-  'name' | 'labels' | 'annotations'
-> & { uid?: string };
-type Rule = Keep & {
-  release?: string;
-  covers(type: Type, metadata: Metadata): boolean;
-};
-
-const isSameKind = (a: Type, b: Type) =>
-  groupOf(a) === groupOf(b) && a.kind.toLowerCase() === b.kind.toLowerCase();
 
 const isMarked = (object: KubernetesObject) =>
   keptUntil(object) > 0 && !object.metadata.deletionTimestamp;
-
-/** The garbage collector would delete it with its owner. */
-const isOwnerOf = ({ metadata }: KubernetesObject, { uid }: Metadata) =>
-  metadata.ownerReferences?.some(owner => owner.uid === uid) ?? false;
-
-function matcherOf({ reference = {} }: TargetSpec) {
-  if (reference.name) return ({ name }: Metadata) => name === reference.name;
-  try {
-    const selector = Selector.fromObject(reference.labelSelector ?? {});
-    return ({ labels }: Metadata) =>
-      selector.source !== '' && selector.matches(labels ?? {});
-  } catch {
-    // Nobody knows what it was meant to select.
-    return () => true;
-  }
-}
-
-function ruleOfTtl(ttl: ConditionalTtl): Rule {
-  const release = releaseOf(ttl);
-  const targets = (ttl.spec?.targets ?? [])
-    .slice(0, MAX_TARGETS)
-    .filter(target => target.delete)
-    .map(target => ({
-      type: { apiVersion: '', kind: '', ...target.reference },
-      matches: matcherOf(target),
-    }));
-  const isOfRelease = ({ labels, annotations }: Metadata) =>
-    release !== undefined &&
-    (annotations?.['meta.helm.sh/release-name'] === release ||
-      (labels?.owner === 'helm' && labels.name === release));
-  return {
-    by: `ConditionalTTL ${ttl.metadata.name}`,
-    until: keptUntil(ttl),
-    release,
-    covers: (type, metadata) =>
-      (isSameKind(type, CONDITIONAL_TTLS) &&
-        metadata.name === ttl.metadata.name) ||
-      isOwnerOf(ttl, metadata) ||
-      isOfRelease(metadata) ||
-      targets.some(
-        target => isSameKind(target.type, type) && target.matches(metadata),
-      ),
-  };
-}
-
-function ruleOfService(service: KubernetesObject, keep: Keep): Rule {
-  const { name } = service.metadata;
-  return {
-    by: keep.by,
-    until: keep.until,
-    covers: (type, metadata) =>
-      (isSameKind(type, KNATIVE_SERVICES) && metadata.name === name) ||
-      metadata.labels?.[SERVICE_LABEL] === name ||
-      isOwnerOf(service, metadata),
-  };
-}
 
 /**
  * What the keep marks of one namespace protect, besides the objects that carry them.
@@ -106,6 +31,8 @@ function ruleOfService(service: KubernetesObject, keep: Keep): Rule {
  */
 export class Keeps {
   readonly #rules: Rule[];
+  /** The keeps that cover an object, also those that have ended. */
+  readonly of: (type: Type, metadata: Metadata) => Keep[];
 
   /** For just before a deletion. A task that is off shows nothing as kept, and its role may be missing. */
   static async read(
@@ -133,41 +60,32 @@ export class Keeps {
     ttls: ConditionalTtl[],
     services: KubernetesObject[],
   ): (namespace: string) => Keeps {
-    const marked = ttls.filter(isMarked);
-    const all = new Map<string | undefined, Keeps>();
-    for (const { metadata } of [...marked, ...services.filter(isMarked)]) {
-      const isBeside = (object: KubernetesObject) =>
-        object.metadata.namespace === metadata.namespace;
-      if (!all.has(metadata.namespace))
-        all.set(
-          metadata.namespace,
-          new Keeps(marked.filter(isBeside), services.filter(isBeside)),
-        );
-    }
-    return namespace => all.get(namespace) ?? new Keeps();
+    const namespaceOf = ({ metadata }: KubernetesObject) => metadata.namespace!;
+    const ttlsIn = groupByKey(ttls.filter(isMarked), namespaceOf);
+    const servicesIn = groupByKey(services, namespaceOf);
+    return memoize(
+      namespace => new Keeps(ttlsIn.get(namespace), servicesIn.get(namespace)),
+    );
   }
 
   private constructor(
     ttls: ConditionalTtl[] = [],
     services: KubernetesObject[] = [],
   ) {
-    this.#rules = ttls.filter(isMarked).map(ruleOfTtl);
+    const ofTtls = ttls.filter(isMarked).map(ruleOfTtl);
+    const ttlsOver = indexRules(ofTtls);
     const ofServices = services.flatMap(service => {
       const own = {
         by: `Service ${service.metadata.name}`,
         until: keptUntil(service),
       };
-      const inherited = this.of(KNATIVE_SERVICES, service.metadata);
+      const inherited = ttlsOver(KNATIVE_SERVICES, service.metadata);
       return [...(isMarked(service) ? [own] : []), ...inherited].map(keep =>
         ruleOfService(service, keep),
       );
     });
-    this.#rules.push(...ofServices);
-  }
-
-  /** The keeps that cover an object, also those that have ended. */
-  of(type: Type, metadata: Metadata): Keep[] {
-    return this.#rules.filter(rule => rule.covers(type, metadata));
+    this.#rules = [...ofTtls, ...ofServices];
+    this.of = indexRules(this.#rules);
   }
 
   ofRelease(name: string, at: number): Keep | undefined {
@@ -183,9 +101,7 @@ export class Keeps {
   }
 
   holds(type: Type, metadata: Metadata, at: number): boolean {
-    return this.#rules.some(
-      rule => rule.until > at && rule.covers(type, metadata),
-    );
+    return this.of(type, metadata).some(({ until }) => until > at);
   }
 
   /** Differs whenever a keep begins, moves or ends. */

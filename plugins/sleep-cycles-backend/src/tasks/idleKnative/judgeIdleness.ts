@@ -9,7 +9,8 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { maxBy, sumBy } from 'lodash';
-import { Keep, Keeps } from '../cleanup/Keeps';
+import { Keep } from '../cleanup/keepRules';
+import { Keeps } from '../cleanup/Keeps';
 import { EXCLUDED, isExcluded } from '../cleanup/scope';
 import { NamespaceContents } from './NamespaceContents';
 
