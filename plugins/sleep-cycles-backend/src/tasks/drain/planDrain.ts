@@ -4,6 +4,7 @@ import {
   HOUR,
   Node,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { isEmpty, keyBy, once } from 'lodash';
 import { describeNode } from '../nodes/describeNode';
 import {
   cordon,
@@ -16,6 +17,8 @@ import {
 import { NodeDrain } from '../nodes/NodeDrain';
 import { NodeSnapshot } from '../nodes/observeNodes';
 import { IntentResolver } from '../../intent/IntentResolver';
+import { ScopeLayout } from '../../intent/ScopeLayout';
+import { mapYielding } from '../../mapYielding';
 import { isForWake } from '../Trigger';
 import { Plan, Report } from '../types';
 import { endingOf, failureOf } from './outcomes';
@@ -83,10 +86,10 @@ function drained(drain: NodeDrain): NodeResult {
   return { status: 'drained', name, remark: drain.describeReplacements() };
 }
 
-export function planDrain(
+export async function planDrain(
   snapshot: NodeSnapshot,
   context: DrainContext,
-): Plan<NodeAction, DrainMemory> {
+): Promise<Plan<NodeAction, DrainMemory>> {
   const { config, memory, now, obstacle } = context;
   const settings = config.tasks.drain;
   const plan: Plan<NodeAction, DrainMemory> & { reports: Report[] } = {
@@ -115,7 +118,10 @@ export function planDrain(
     };
   }
 
-  const intents = new IntentResolver(snapshot.sleep, context);
+  // A wake may be waiting for the cordons to go, and that needs no intents.
+  if (!stop && !isEmpty(run?.pending))
+    await ScopeLayout.prepare(snapshot.sleep, context);
+  const intents = once(() => new IntentResolver(snapshot.sleep, context));
   const rules = {
     removal: 'evict' as const,
     deleteEmptyDirData: settings.deleteEmptyDirData,
@@ -141,7 +147,7 @@ export function planDrain(
     if (hasBegun && !isCordoned) return { ...TAKEN, status, name };
 
     const spared: Explanation | undefined = selected.includes(node)
-      ? reasonToSpare(drain, snapshot, intents, context)
+      ? reasonToSpare(drain, snapshot, intents(), context)
       : { reason: 'not-selected', message: 'It is no longer selected.' };
     if (spared) {
       plan.skips.push({ ...spared, target: nodeTarget(node) });
@@ -156,11 +162,12 @@ export function planDrain(
   const active: NodeDrain[] = [];
   // They stay pending until the cordon is seen gone, in case lifting it takes another try.
   const abandoned: NodeDrain[] = [];
-  for (const uid of Object.keys(run?.pending ?? {})) {
-    const node = snapshot.nodes.find(candidate => candidate.uid === uid);
+  const byUid = keyBy(snapshot.nodes, 'uid');
+  await mapYielding(Object.keys(run?.pending ?? {}), uid => {
+    const node: Node | undefined = byUid[uid];
     if (!node) {
       results[uid] ??= { status: 'drained' };
-      continue;
+      return;
     }
     const before = run!.drains?.[uid];
     const drain = new NodeDrain(node, before, snapshot, rules, context);
@@ -171,10 +178,10 @@ export function planDrain(
       active.push(drain);
       plan.skips.push(...drain.skips);
       if (settings.dryRun) results[uid] = drained(drain);
-      continue;
+      return;
     }
     results[uid] = result;
-    if (result.status === 'drained') continue;
+    if (result.status === 'drained') return;
 
     const { reason, message, entityRefs = [] } = result;
     const hasFailed = result.status === 'failed';
@@ -188,27 +195,28 @@ export function planDrain(
         message: hasFailed ? 'Its drain has failed.' : message,
       });
     }
-  }
+  });
 
   const uncordoned = active.filter(
     ({ node }) => !hasOurCordon(node, 'drain', context),
   );
   const showsEverything = settings.dryRun || context.trigger.type === 'preview';
   const others = active.filter(drain => !drain.holdsOnlyBackstage);
+  const remove = (
+    drains: NodeDrain[],
+    removalsOf: (drain: NodeDrain) => NodeAction[],
+  ) => mapYielding(drains, drain => plan.actions.push(...removalsOf(drain)));
   if (!obstacle) {
     plan.actions.push(
       ...uncordoned.map(({ node }) =>
         cordon(node, 'drain', SCHEDULED, context),
       ),
     );
-    if (showsEverything)
-      plan.actions.push(...active.flatMap(drain => drain.allRemovals()));
+    if (showsEverything) await remove(active, drain => drain.allRemovals());
     // No pod goes before every node is cordoned, or it might land on the next one.
     else if (uncordoned.length === 0)
-      plan.actions.push(
-        ...(others.length ? others : active).flatMap(drain =>
-          drain.nextRemovals(),
-        ),
+      await remove(others.length ? others : active, drain =>
+        drain.nextRemovals(),
       );
   }
   for (const [node, why] of lifts) {
@@ -223,9 +231,10 @@ export function planDrain(
 
   const pending = [...(settings.dryRun ? [] : active), ...abandoned];
   const inProgress = new Map(
-    active
-      .filter(drain => !isNewRun && !uncordoned.includes(drain))
-      .map(drain => [drain.node, drain.progress]),
+    await mapYielding(
+      active.filter(drain => !isNewRun && !uncordoned.includes(drain)),
+      drain => [drain.node, drain.progress] as const,
+    ),
   );
   const isUnfinished =
     pending.length > 0 || (isNewRun && run?.slot !== context.run?.slot);

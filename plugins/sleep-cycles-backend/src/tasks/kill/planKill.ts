@@ -11,6 +11,7 @@ import {
   toTimeWindow,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact } from 'lodash';
+import { mapYielding } from '../../mapYielding';
 import { describeNode } from '../nodes/describeNode';
 import { hasOurMark, nodeTarget, uncordon } from '../nodes/nodeActions';
 import { Plan, Report } from '../types';
@@ -23,17 +24,15 @@ import { KillAction, KillContext, KillMemory, KillSnapshot } from './types';
 const RETRY_AFTER = 15 * MINUTE;
 
 /** Gives each node that lacks one a kill time, with all the others in view. */
-function scheduleKills(
+async function scheduleKills(
   nodes: Node[],
   pool: Pool,
   { config, now }: KillContext,
 ) {
   const settings = config.tasks.kill;
   const killTimes = new Map(nodes.map(node => [node, pool.killTimeOf(node)]));
-  const actions: KillAction[] = [];
-  for (const node of nodes.filter(
-    candidate => killTimes.get(candidate) === undefined,
-  )) {
+  const unscheduled = nodes.filter(node => killTimes.get(node) === undefined);
+  const actions = await mapYielding(unscheduled, (node): KillAction => {
     const { bornAt } = pool.lives[node.name];
     const taken = compact([...killTimes.values()]);
     const { at, reason, message } = chooseKillTime({
@@ -46,7 +45,7 @@ function scheduleKills(
       settings,
     });
     killTimes.set(node, at);
-    actions.push({
+    return {
       type: 'schedule',
       effect: 'change',
       target: nodeTarget(node),
@@ -57,8 +56,8 @@ function scheduleKills(
       change: {
         annotations: { [KILL_TIME_MARK]: toSecondsTimestamp(at) },
       },
-    });
-  }
+    };
+  });
   return { killTimes, actions };
 }
 
@@ -121,10 +120,10 @@ function describePool(
   ];
 }
 
-export function planKill(
+export async function planKill(
   snapshot: KillSnapshot,
   context: KillContext,
-): Plan<KillAction, KillMemory> {
+): Promise<Plan<KillAction, KillMemory>> {
   const { config, memory, now } = context;
   const pool = new Pool(snapshot.nodes, context);
   const steps = new Map(
@@ -168,7 +167,7 @@ export function planKill(
       !skipOf(node, snapshot) &&
       !lifts.some(({ target }) => target.name === node.name),
   );
-  const scheduled = scheduleKills(
+  const scheduled = await scheduleKills(
     context.obstacle
       ? killable.filter(node => pool.killTimeOf(node))
       : killable,

@@ -16,7 +16,7 @@ import { entitiesOf } from '../../intent/entitiesOf';
 import { PlanContext } from '../types';
 import { addStep, TimeSpent, isRecent } from './timeSpent';
 import { NodeAction, PodRemoval, podTarget } from './nodeActions';
-import { Budget, NodeSnapshot } from './observeNodes';
+import { NodeSnapshot } from './observeNodes';
 import { addArrivals, isToDrain, PodsToDrain } from './podsToDrain';
 import { listSome } from '../../listSome';
 import { isOwnPod } from '../isOwnPod';
@@ -139,11 +139,12 @@ export class NodeDrain {
     const doubled =
       this.rules.removal === 'evict' &&
       // Kubernetes evicts a Pending pod without a look at its budgets.
-      running.find(pod => !pod.isPending && this.#budgetsOf(pod).length > 1);
+      running.find(
+        pod => !pod.isPending && this.snapshot.budgetsOf(pod).length > 1,
+      );
     if (doubled) {
-      const message = `It runs ${this.describe(doubled)}, which Kubernetes cannot evict because the budgets ${this.#budgetsOf(
-        doubled,
-      )
+      const message = `It runs ${this.describe(doubled)}, which Kubernetes cannot evict because the budgets ${this.snapshot
+        .budgetsOf(doubled)
         .map(({ name }) => name)
         .join(' and ')} both cover it. Narrow one.`;
       return { reason: 'two-budgets', message };
@@ -277,7 +278,9 @@ export class NodeDrain {
   #warningOf(pod: Pod): string | undefined {
     if (this.rules.removal !== 'evict' || pod.isPending || pod.isFinished)
       return undefined;
-    const budget = this.#budgetsOf(pod).find(one => one.allowsNoEviction);
+    const budget = this.snapshot
+      .budgetsOf(pod)
+      .find(one => one.allowsNoEviction);
     return (
       budget &&
       `The disruption budget ${budget.name} allows no eviction now, so the drain would wait for this pod.`
@@ -290,7 +293,7 @@ export class NodeDrain {
         if (pod.isTerminating)
           return `${this.describe(pod)} is still terminating`;
         const failure = this.#failureOf(pod);
-        const [budget] = this.#budgetsOf(pod);
+        const [budget] = this.snapshot.budgetsOf(pod);
         if (failure?.isBlocked && budget)
           return `${this.describe(pod)} is held by the disruption budget ${budget.name}`;
         return failure
@@ -318,11 +321,6 @@ export class NodeDrain {
 
   #failureOf(pod: Pod) {
     return this.context.failureOf(this.rules.removal, podTarget(pod));
-  }
-
-  #budgetsOf({ namespace, labels }: Pod): Budget[] {
-    const budgets = this.snapshot.budgetsByNamespace.get(namespace) ?? [];
-    return budgets.filter(({ selector }) => selector?.matches(labels));
   }
 
   #entitiesOf(pod: Pod): string[] {

@@ -9,10 +9,12 @@ import {
   PODS,
   RawPod,
   Selector,
+  SelectorIndex,
   toNode,
   toPod,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { memoize, sortBy } from 'lodash';
 import pLimit from 'p-limit';
 import { Cluster } from '../../clusters/Cluster';
 import { groupByKey } from '../../groupByKey';
@@ -29,11 +31,11 @@ export interface Budget {
 export interface NodeSnapshot {
   nodes: Node[];
   podsByNode: Map<string, Pod[]>;
-  budgetsByNamespace: Map<string, Budget[]>;
   sleep: ClusterSnapshot;
   /** How long all this took to read. */
   readMillis: number;
   workloadOf(pod: Pod): Workload | undefined;
+  budgetsOf(pod: Pod): Budget[];
 }
 
 const CONCURRENT_LISTS = 8;
@@ -125,15 +127,20 @@ export async function observeNodes(
     throw new Error(
       `The ${unread.resource.kind} objects cannot be read, and one may exclude its pods. ${unread.error?.message ?? ''}`.trim(),
     );
+  const byNamespace = groupByKey(budgets, ({ namespace }) => namespace);
+  const budgetsIn = memoize(
+    (namespace: string) => new SelectorIndex(byNamespace.get(namespace) ?? []),
+  );
   return {
     nodes,
     podsByNode: new Map(pods),
-    budgetsByNamespace: groupByKey(budgets, ({ namespace }) => namespace),
     readMillis: Math.round(performance.now() - readingSince),
     sleep: observeSleepers(cluster),
     workloadOf: pod => {
       const name = workloadNameOf(pod);
       return name && cacheOf(name.kind)?.get(name);
     },
+    budgetsOf: ({ namespace, labels }) =>
+      sortBy(budgetsIn(namespace).match(labels), 'name'),
   };
 }

@@ -6,6 +6,7 @@ import {
   MINUTE,
   TaskSettings,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { mapYielding } from '../../mapYielding';
 import { entitiesOf } from '../../intent/entitiesOf';
 import {
   EXCLUDED,
@@ -80,10 +81,10 @@ function describeUnread(unread: string[] = []): string | undefined {
     : undefined;
 }
 
-export function planTerminatingPods(
+export async function planTerminatingPods(
   { terminating, unread, namespaces }: Snapshot,
   context: PlanContext<Memory>,
-): Plan<ForceDelete, Memory> {
+): Promise<Plan<ForceDelete, Memory>> {
   const { config, memory = {}, now, run } = context;
   const settings = config.tasks.terminatingPods;
   const withActions = (pending: Stuck[]) => ({
@@ -116,13 +117,14 @@ export function planTerminatingPods(
   const skips: Skip[] = [];
   const reports: Report[] = [];
   const reported: string[] = [];
-  for (const pod of terminating) {
+  const reportedBefore = new Set(memory.reported);
+  await mapYielding(terminating, pod => {
     const { namespace = '', name, uid, deletionTimestamp } = pod.metadata;
     if (
       !isInScope(namespace, settings.namespaces, namespaces, config) ||
       !isOverdue(pod, settings, now)
     )
-      continue;
+      return;
     const entityRefs = entitiesOf(
       [toLabelled(pod)],
       namespaces.get({ name: namespace }),
@@ -137,17 +139,16 @@ export function planTerminatingPods(
     if (spared) skips.push({ ...spared, target: about.target });
     if (spared?.reason === 'finalizer') {
       reported.push(uid);
-      if (!memory.reported?.includes(uid))
-        reports.push({ ...about, ...spared });
+      if (!reportedBefore.has(uid)) reports.push({ ...about, ...spared });
     }
-    if (spared) continue;
+    if (spared) return;
     pending.push({
       ...about,
       reason: 'stuck',
       message: `It is ${describeDuration(now - Date.parse(deletionTimestamp!))} past its deletion deadline.`,
       uid,
     });
-  }
+  });
   return {
     ...withActions(pending),
     skips,
