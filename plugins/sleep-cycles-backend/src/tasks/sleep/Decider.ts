@@ -3,7 +3,7 @@ import {
   describeDuration,
   entryOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, memoize, min, sumBy } from 'lodash';
+import { compact, memoize, min, once, sumBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
 import { Side } from '../../intent/PlaceGraph';
@@ -63,6 +63,11 @@ export class Decider {
       intents,
       sleeper => this.#decideForOther(sleeper).decision,
     );
+  }
+
+  /** For a caller that is about to decide the node pools, which would otherwise block for long. */
+  prepare(): Promise<void> {
+    return this.#needs.prepare();
   }
 
   decide(sleeper: ManagedSleeper): Decided {
@@ -196,19 +201,25 @@ export class Decider {
     };
   }
 
-  /** A pool whose start has failed holds up only what the catalog says depends on it. */
   #poolsFor(sleeper: ManagedSleeper): Ahead[] {
-    const { failureOf } = this.context;
-    return this.snapshot.slowSleepers
+    return this.#pools()
       .filter(pool => mayNeedPool(sleeper, pool))
-      .map(pool => this.#ahead(pool, `the node pool ${pool.name}`))
-      .filter(
-        ({ sleeper: { target, startFailure }, decision }) =>
-          !startFailure &&
-          !decision.note?.failedStart &&
-          (failureOf('wake', target)?.isBlocked ?? true),
-      );
+      .flatMap(this.#poolAhead);
   }
+
+  readonly #pools = once(() =>
+    this.snapshot.slowSleepers.filter(({ sort }) => sort === 'node-pool'),
+  );
+
+  /** A pool whose start has failed holds up only what the catalog says depends on it. */
+  readonly #poolAhead = memoize((pool: ManagedSleeper): Ahead[] => {
+    const ahead = this.#ahead(pool, `the node pool ${pool.name}`);
+    const hasFailed =
+      pool.startFailure ||
+      ahead.decision.note?.failedStart ||
+      !(this.context.failureOf('wake', pool.target)?.isBlocked ?? true);
+    return hasFailed ? [] : [ahead];
+  });
 
   /** The sleepers that go first. Those in a cycle with it go together. */
   #before(

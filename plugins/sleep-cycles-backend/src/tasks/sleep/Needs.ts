@@ -4,11 +4,13 @@ import {
   HOUR,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { min } from 'lodash';
+import { map, memoize, min, once } from 'lodash';
 import { mayRunOn } from '../../clusters/sleeperNodes';
 import { Occupant, ownerOf } from '../../clusters/NodeCache';
+import { groupByKey } from '../../groupByKey';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
+import { mapYielding } from '../../mapYielding';
 import { wakeFailureOf } from './decide';
 import { expectedStartOf } from './startTimes';
 import {
@@ -34,6 +36,11 @@ interface Lead {
 
 const NEVER: Lead = { startsAt: Infinity, opensAt: Infinity };
 
+const earliestOf = (leads: Lead[]): Lead => ({
+  startsAt: min(map(leads, 'startsAt')) ?? Infinity,
+  opensAt: min(map(leads, 'opensAt')) ?? Infinity,
+});
+
 const takesPods = ({ sort, nodes }: ManagedSleeper) =>
   sort === 'node-pool' && nodes?.labels !== undefined;
 
@@ -54,6 +61,21 @@ export class Needs {
     private readonly intents: IntentResolver<ManagedSleeper>,
     private readonly decisionOf: (sleeper: ManagedSleeper) => Decision,
   ) {}
+
+  /** A pool that is due asleep asks for the decision of all that may need it. This makes those in slices. */
+  async prepare(): Promise<void> {
+    const groups = this.snapshot.slowSleepers
+      .filter(takesPods)
+      .filter(pool => this.intents.intentOf(pool).verdict.state === 'asleep')
+      .flatMap(pool => this.#groupsFor(pool));
+    for (const group of new Set(groups)) {
+      let isFound = false;
+      await mapYielding(group, one => (isFound ||= this.#isStarting(one)), {
+        signal: this.context.signal,
+        keepsPace: true,
+      });
+    }
+  }
 
   of(sleeper: ManagedSleeper): Need | undefined {
     if (this.snapshot.slowSleepers.length === 0) return undefined;
@@ -101,25 +123,44 @@ export class Needs {
       .filter(({ unscheduled }) => mayRunOn(pool.nodes!, unscheduled));
   }
 
+  /** What sleeps or has been woken, by what its pods ask of a node. So each pool looks at a few groups, and not at the fleet. */
+  readonly #groups = once(() => {
+    const sleepers = this.snapshot.sleepers.filter(
+      ({ id, marks, placement }) =>
+        placement && (marks || this.context.memory?.get(id)?.wokenAt),
+    );
+    return [
+      ...groupByKey(sleepers, ({ placement }) =>
+        JSON.stringify(placement),
+      ).values(),
+    ];
+  });
+
+  #groupsFor(pool: ManagedSleeper): ManagedSleeper[][] {
+    return this.#groups().filter(([first]) => mayNeedPool(first, pool));
+  }
+
+  readonly #firstStarting = memoize((group: ManagedSleeper[]) =>
+    group.find(sleeper => this.#isStarting(sleeper)),
+  );
+
+  #isStarting(sleeper: ManagedSleeper): boolean {
+    const { action, note } = this.decisionOf(sleeper);
+    return (
+      action?.type === 'wake' ||
+      (note?.wokenAt !== undefined &&
+        !note.isReported &&
+        !wakeFailureOf(sleeper, note.wokenAt, this.context.now))
+    );
+  }
+
   /** Once the pods run, they hold the nodes themselves. */
   #forNodes(pool: ManagedSleeper): Need | undefined {
     if (!takesPods(pool)) return undefined;
     const { memory, now } = this.context;
-    const isStarting = (sleeper: ManagedSleeper) => {
-      const { action, note } = this.decisionOf(sleeper);
-      return (
-        action?.type === 'wake' ||
-        (note?.wokenAt !== undefined &&
-          !note.isReported &&
-          !wakeFailureOf(sleeper, note.wokenAt, now))
-      );
-    };
-    const starting = this.snapshot.sleepers.find(
-      sleeper =>
-        (sleeper.marks || memory?.get(sleeper.id)?.wokenAt) &&
-        mayNeedPool(sleeper, pool) &&
-        isStarting(sleeper),
-    );
+    const starting = this.#groupsFor(pool)
+      .map(this.#firstStarting)
+      .find(Boolean);
     const since = memory?.get(pool.id)?.unplacedSince ?? {};
     const pending = this.#pendingFor(pool).find(
       pod => now - (since[keyOf(pod)] ?? now) < IN_VAIN_AFTER,
@@ -163,26 +204,28 @@ export class Needs {
 
   /** It has to be ready when the first of those behind it starts. */
   #workOutLead(sleeper: ManagedSleeper): Lead {
-    const { context, intents, snapshot } = this;
+    const { context, intents } = this;
     const intent = intents.intentOf(sleeper);
     const { state, wakesAt = Infinity } = intent.verdict;
     if (state !== 'asleep' || intent.outOfScope) return NEVER;
     const isNear = wakesAt - context.now < LONGEST_LEAD;
-    const behind = [
-      ...(isNear ? this.#slowBehind(sleeper, intent) : []),
-      ...(takesPods(sleeper)
-        ? snapshot.sleepers.filter(
-            other => other.marks && mayNeedPool(other, sleeper),
-          )
-        : []),
-    ].map(other => this.#leadOf(other));
-    const firstOf = (key: keyof Lead) =>
-      min([wakesAt, ...behind.map(lead => lead[key])])!;
-    return {
-      startsAt: firstOf('startsAt') - expectedStartOf(sleeper, context),
-      opensAt: firstOf('opensAt'),
-    };
+    const { startsAt, opensAt } = earliestOf([
+      { startsAt: wakesAt, opensAt: wakesAt },
+      ...(isNear ? this.#slowBehind(sleeper, intent) : []).map(other =>
+        this.#leadOf(other),
+      ),
+      ...(takesPods(sleeper) ? this.#groupsFor(sleeper) : []).map(
+        this.#leadOfGroup,
+      ),
+    ]);
+    return { startsAt: startsAt - expectedStartOf(sleeper, context), opensAt };
   }
+
+  readonly #leadOfGroup = memoize((group: ManagedSleeper[]) =>
+    earliestOf(
+      group.filter(({ marks }) => marks).map(one => this.#leadOf(one)),
+    ),
+  );
 
   #slowBehind(sleeper: ManagedSleeper, intent: SleeperIntent) {
     const { scopes } = this.intents.related(

@@ -102,6 +102,7 @@ export async function planSleep(
   // A sleeper that an unsynced cache lacks is not gone, so its note stays.
   if (snapshot.doubts.length === 0)
     open.strayIds.forEach(id => setNote(undefined, id));
+  await decider.prepare();
   await mapYielding(open.sleepers, planFor, {
     signal: context.signal,
     keepsPace: true,
