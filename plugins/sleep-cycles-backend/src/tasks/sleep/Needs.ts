@@ -35,6 +35,8 @@ interface Lead {
 }
 
 const NEVER: Lead = { startsAt: Infinity, opensAt: Infinity };
+/** Stands for a lead while it is worked out, which ends a cycle. */
+const IN_CYCLE = { ...NEVER };
 
 const earliestOf = (leads: Lead[]): Lead => ({
   startsAt: min(map(leads, 'startsAt')) ?? Infinity,
@@ -54,6 +56,7 @@ const keyOf = (pod: Occupant) => Object.values(ownerOf(pod)).join('/');
 /** What keeps a sleeper up that the catalog does not tell: a slow start ahead, or pods that need a pool's nodes. */
 export class Needs {
   readonly #leads = new Map<ManagedSleeper, Lead>();
+  readonly #groupLeads = new Map<ManagedSleeper[], Lead>();
 
   constructor(
     private readonly snapshot: SleepSnapshot,
@@ -195,8 +198,7 @@ export class Needs {
 
   #leadOf(sleeper: ManagedSleeper): Lead {
     if (!this.#leads.has(sleeper)) {
-      // It ends a cycle.
-      this.#leads.set(sleeper, NEVER);
+      this.#leads.set(sleeper, IN_CYCLE);
       this.#leads.set(sleeper, this.#workOutLead(sleeper));
     }
     return this.#leads.get(sleeper)!;
@@ -221,11 +223,16 @@ export class Needs {
     return { startsAt: startsAt - expectedStartOf(sleeper, context), opensAt };
   }
 
-  readonly #leadOfGroup = memoize((group: ManagedSleeper[]) =>
-    earliestOf(
-      group.filter(({ marks }) => marks).map(one => this.#leadOf(one)),
-    ),
-  );
+  readonly #leadOfGroup = (group: ManagedSleeper[]): Lead => {
+    const known = this.#groupLeads.get(group);
+    if (known) return known;
+    const leads = group
+      .filter(({ marks }) => marks)
+      .map(one => this.#leadOf(one));
+    const earliest = earliestOf(leads);
+    if (!leads.includes(IN_CYCLE)) this.#groupLeads.set(group, earliest);
+    return earliest;
+  };
 
   #slowBehind(sleeper: ManagedSleeper, intent: SleeperIntent) {
     const { scopes } = this.intents.related(
