@@ -3,6 +3,7 @@ import {
   ReactNode,
   useContext,
   useEffect,
+  useRef,
   useState,
 } from 'react';
 
@@ -33,13 +34,13 @@ export function KeptRows<T>({
   children,
 }: KeptRowsProps<T>) {
   const [hasDialog, setHasDialog] = useState(false);
-  const [kept, setKept] = useState(page);
-  if (!hasDialog && kept !== page) setKept(page);
+  const kept = useRef(page);
+  if (!hasDialog) kept.current = page;
   const latestOf = (row: T) =>
     loaded.find(other => keyOf(other) === keyOf(row)) ?? row;
   return (
     <DialogContext.Provider value={setHasDialog}>
-      {children(hasDialog ? kept.map(latestOf) : page)}
+      {children(hasDialog ? kept.current.map(latestOf) : page)}
     </DialogContext.Provider>
   );
 }
