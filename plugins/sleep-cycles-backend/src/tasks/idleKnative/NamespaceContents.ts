@@ -1,5 +1,4 @@
 import {
-  entryOf,
   Labels,
   Revision,
   Route,
@@ -14,12 +13,22 @@ const REVISION_LABEL = 'serving.knative.dev/revision';
 const byService = <T extends { labels: Labels }>(objects: T[]) =>
   groupByKey(objects, ({ labels }) => labels[SERVICE_LABEL]);
 
+function trafficBy(routes: Route[], field: keyof Route['traffic'][number]) {
+  const traffic = routes.flatMap(route =>
+    route.traffic.map(entry => ({ route: route.name, to: entry[field] })),
+  );
+  return groupByKey(
+    traffic.filter(({ to }) => to),
+    ({ to }) => to!,
+  );
+}
+
 /** What Knative has made in one namespace. It is indexed, since that may hold thousands of Services. */
 export class NamespaceContents {
   readonly #deployments: Map<string, Workload[]>;
   readonly #revisions: Map<string, Revision[]>;
-  readonly #routesByConfiguration = new Map<string, string[]>();
-  readonly #routesByRevision = new Map<string, string[]>();
+  readonly #byConfiguration: ReturnType<typeof trafficBy>;
+  readonly #byRevision: ReturnType<typeof trafficBy>;
 
   constructor(
     deployments: Workload[] = [],
@@ -28,17 +37,8 @@ export class NamespaceContents {
   ) {
     this.#deployments = byService(deployments);
     this.#revisions = byService(revisions);
-    for (const { name, traffic } of routes)
-      for (const { configurationName, revisionName } of traffic) {
-        if (configurationName)
-          entryOf(
-            this.#routesByConfiguration,
-            configurationName,
-            () => [],
-          ).push(name);
-        if (revisionName)
-          entryOf(this.#routesByRevision, revisionName, () => []).push(name);
-      }
+    this.#byConfiguration = trafficBy(routes, 'configurationName');
+    this.#byRevision = trafficBy(routes, 'revisionName');
   }
 
   /** What belongs to a Service, and the name of a Route other than its own that points at it. */
@@ -47,16 +47,16 @@ export class NamespaceContents {
       (labels[SERVICE_UID_LABEL] ?? uid) === uid;
     const deployments = this.#deployments.get(name)?.filter(isOwn) ?? [];
     const revisions = this.#revisions.get(name)?.filter(isOwn) ?? [];
-    const routes = [
+    const traffic = [
       ...revisions.map(revision => revision.name),
       ...deployments.map(({ labels }) => labels[REVISION_LABEL]),
     ]
-      .flatMap(revision => this.#routesByRevision.get(revision) ?? [])
-      .concat(this.#routesByConfiguration.get(name) ?? []);
+      .flatMap(revision => this.#byRevision.get(revision) ?? [])
+      .concat(this.#byConfiguration.get(name) ?? []);
     return {
       deployments,
       revisions,
-      otherRoute: routes.find(route => route !== name),
+      otherRoute: traffic.find(({ route }) => route !== name)?.route,
     };
   }
 }
