@@ -77,6 +77,11 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     return this.#entries.get(keyOf(name))?.value;
   }
 
+  /** The `resourceVersion` of what `get` gives. */
+  versionOf(name: ObjectName): string | undefined {
+    return this.#entries.get(keyOf(name))?.version.toString();
+  }
+
   values(): T[] {
     return Array.from(this.#entries.values(), entry => entry.value);
   }

@@ -1,6 +1,7 @@
 import {
   ClusterClient,
   ClusterReader,
+  isAsPlanned,
   KubernetesWriter,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -32,5 +33,13 @@ export class GateWriter extends KubernetesWriter implements ClusterWriter {
   hasSeenChange({ kind, namespace, name, generation }: Workload): boolean {
     const cached = this.cluster.workloads[kind]?.get({ namespace, name });
     return (cached?.generation ?? 0) > generation;
+  }
+
+  unchangedAt(workload: Workload): string | undefined {
+    const cache = this.cluster.workloads[workload.kind];
+    const cached = cache?.get(workload);
+    return cached && isAsPlanned(cached, workload)
+      ? cache.versionOf(workload)
+      : undefined;
   }
 }

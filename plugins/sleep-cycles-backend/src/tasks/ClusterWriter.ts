@@ -16,4 +16,6 @@ export interface ClusterWriter extends KubernetesWriter {
   exclusively<T>(id: string, change: () => Promise<T>): Promise<T>;
   /** Whether our own watch already shows that a guarded patch would fail, as when another replica got there first. */
   hasSeenChange(workload: Workload): boolean;
+  /** The latest `resourceVersion` that our own watch shows, if the workload is still as planned in it. */
+  unchangedAt(workload: Workload): string | undefined;
 }

@@ -22,6 +22,8 @@ export interface Pinned extends ObjectName {
 
 type Subject = { metadata: ObjectName & { uid: string } };
 
+export type MergePatch = { metadata?: object; [field: string]: unknown };
+
 interface DeleteOptions {
   gracePeriodSeconds?: number;
 }
@@ -60,24 +62,22 @@ export class KubernetesWriter {
   }
 
   /** A merge patch that holds only for the version that was read. */
-  async mergePatch<T extends KubernetesObject>(
+  mergePatch<T extends KubernetesObject>(
     resource: Resource,
     object: Pinned,
-    patch: { metadata?: object; [field: string]: unknown },
+    patch: MergePatch,
     subresource?: string,
   ): Promise<T> {
-    const metadata = {
-      ...patch.metadata,
-      resourceVersion: object.resourceVersion,
-    };
-    const path = [pathOf(resource, object), subresource]
-      .filter(Boolean)
-      .join('/');
-    const written = await this.#pinned<T>(
-      patchRequest(path, 'merge-patch', { ...patch, metadata }),
-    );
-    this.onSeen(resource, written);
-    return written;
+    return this.#merge('merge-patch', resource, object, patch, subresource);
+  }
+
+  /** The same for a built-in kind, with less work for the API server. It merges lists too. */
+  strategicMergePatch<T extends KubernetesObject>(
+    resource: Resource,
+    object: Pinned,
+    patch: MergePatch,
+  ): Promise<T> {
+    return this.#merge('strategic-merge-patch', resource, object, patch);
   }
 
   async changeNode(
@@ -191,6 +191,27 @@ export class KubernetesWriter {
         ? new BlockedError((error as Error).message)
         : error;
     }
+  }
+
+  async #merge<T extends KubernetesObject>(
+    type: string,
+    resource: Resource,
+    object: Pinned,
+    patch: MergePatch,
+    subresource?: string,
+  ): Promise<T> {
+    const metadata = {
+      ...patch.metadata,
+      resourceVersion: object.resourceVersion,
+    };
+    const path = [pathOf(resource, object), subresource]
+      .filter(Boolean)
+      .join('/');
+    const written = await this.#pinned<T>(
+      patchRequest(path, type, { ...patch, metadata }),
+    );
+    this.onSeen(resource, written);
+    return written;
   }
 
   async #pinned<T>(request: ClusterRequest): Promise<T> {

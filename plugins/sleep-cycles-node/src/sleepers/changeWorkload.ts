@@ -1,4 +1,4 @@
-import { get, isEqual } from 'lodash';
+import { get, isEqual, mapValues } from 'lodash';
 import { hasStatus, StaleError } from '../errors';
 import { KubernetesWriter } from '../client/KubernetesWriter';
 import {
@@ -35,6 +35,8 @@ export interface WorkloadChange {
   isLastChance?: boolean;
   /** For a wake: the refusal that has an Event already. */
   lastFailure?: string;
+  /** A recent `resourceVersion` at which it was still as planned. */
+  unchangedAt?: string;
 }
 
 const RELEASE_ATTEMPTS = 5;
@@ -65,6 +67,10 @@ function guard(workload: Workload): PatchOperation[] {
     },
   ];
 }
+
+/** Whether a change that was planned for one still holds for the other. */
+export const isAsPlanned = (seen: Workload, planned: Workload): boolean =>
+  seen === planned || isEqual(guard(seen), guard(planned));
 
 function setMarks(
   workload: Workload,
@@ -121,7 +127,35 @@ async function patchGuarded(
     // A failed test is a plain 422, like a validation error. Only the object tells them apart.
     if (!hasStatus(error, 404, 409, 422)) throw error;
     const live = toWorkload(workload.type, await readLive(workload, writer));
-    throw isEqual(guard(live), guard(workload)) ? error : new StaleError();
+    throw isAsPlanned(live, workload) ? error : new StaleError();
+  }
+}
+
+/**
+ * A strategic merge patch takes less of the API server's time than a JSON Patch, but has no tests.
+ * So it holds for one version, and gives undefined if a status update or anything else has passed that.
+ */
+async function patchAtVersion(
+  { workload, replicas, unchangedAt }: WorkloadChange,
+  marks: Marks | undefined,
+  writer: KubernetesWriter,
+): Promise<RawWorkload | undefined> {
+  const { type, namespace, name, uid } = workload;
+  const isBuiltInWithCount = type.apiVersion === 'apps/v1' && !type.asleep;
+  if (!unchangedAt || !isBuiltInWithCount) return undefined;
+  const labels = {
+    ...mapValues(workload.labels, () => null),
+    ...withMarks(workload, marks),
+  };
+  try {
+    return await writer.strategicMergePatch(
+      type,
+      { namespace, name, uid, resourceVersion: unchangedAt },
+      { metadata: { labels }, spec: { replicas } },
+    );
+  } catch (error) {
+    if (error instanceof StaleError) return undefined;
+    throw error;
   }
 }
 
@@ -245,7 +279,9 @@ export async function changeWorkload(
 
   let written: RawWorkload;
   try {
-    written = await patchGuarded(workload, operations, writer);
+    written =
+      (await patchAtVersion(change, marks, writer)) ??
+      (await patchGuarded(workload, operations, writer));
   } catch (error) {
     if (
       change.type === 'wake' &&

@@ -289,7 +289,8 @@ export class WorkloadSleeper implements ManagedSleeper {
     if (writer.hasSeenChange(workload)) throw new StaleError();
     if (type === 'sleep' && workload.isScaledUpInPause)
       return scaleToPausedCount(workload, writer);
-    return changeWorkload({ ...action, type, workload }, writer);
+    const unchangedAt = writer.unchangedAt(workload);
+    return changeWorkload({ ...action, type, workload, unchangedAt }, writer);
   }
 
   capacityUsed(): Capacity {
