@@ -8,11 +8,14 @@ import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
 import { Side } from '../../intent/PlaceGraph';
 import { decide } from './decide';
-import { mayNeedPool, Needs } from './Needs';
+import { Leads } from './Leads';
+import { mayNeedPool, PoolNeeds } from './PoolNeeds';
+import { siblingsOf } from './siblingsOf';
 import { describeStart, withStartTime } from './startTimes';
 import {
   Decision,
   ManagedSleeper,
+  Need,
   SleepContext,
   SleepMemory,
   SleepSnapshot,
@@ -50,24 +53,26 @@ const POSTPONING_REASONS: Array<Reason | undefined> = [
 export class Decider {
   /** Only those that another sleeper's decision has asked for. The rest are garbage at once, which is cheap to collect. */
   readonly #unordered = new Map<ManagedSleeper, Decided>();
-  readonly #needs: Needs;
+  readonly #poolNeeds: PoolNeeds;
+  readonly #leads: Leads;
 
   constructor(
     private readonly snapshot: SleepSnapshot,
     private readonly context: SleepContext,
     readonly intents = new IntentResolver(snapshot, context),
   ) {
-    this.#needs = new Needs(
+    this.#poolNeeds = new PoolNeeds(
       snapshot,
       context,
       intents,
       sleeper => this.#decideForOther(sleeper).decision,
     );
+    this.#leads = new Leads(context, intents, this.#poolNeeds);
   }
 
   /** For a caller that is about to decide the node pools, which would otherwise block for long. */
   prepare(): Promise<void> {
-    return this.#needs.prepare();
+    return this.#poolNeeds.prepare();
   }
 
   decide(sleeper: ManagedSleeper): Decided {
@@ -76,14 +81,14 @@ export class Decider {
     );
     if (sleeper.sort === 'workload') return decided;
     const { context } = this;
-    const unplacedSince = this.#needs.unplacedSince(sleeper);
+    const unplacedSince = this.#poolNeeds.unplacedSince(sleeper);
     const decision = unplacedSince
       ? {
           ...decided.decision,
           note: { ...decided.decision.note, unplacedSince },
         }
       : decided.decision;
-    const startsAt = this.#needs.startsAt(sleeper) ?? 0;
+    const startsAt = this.#leads.startsAt(sleeper) ?? 0;
     return {
       ...decided,
       decision: {
@@ -228,9 +233,12 @@ export class Decider {
   ): { ahead: Ahead[]; unreadable: string[] } {
     const own = intent.entityRefs;
     const { scopes, unreadable } = this.intents.related(side, own, sleeper);
-    const siblings = this.#needs
-      .siblingsOf(sleeper, intent, side === 'dependants' ? 1 : -1)
-      .map(other => this.#ahead(other, `${other.target.kind} ${other.name}`));
+    const order = side === 'dependants' ? 1 : -1;
+    const siblings = (
+      this.#hasSlow
+        ? siblingsOf(sleeper, intent, order, this.intents.index)
+        : []
+    ).map(other => this.#ahead(other, `${other.target.kind} ${other.name}`));
     if (scopes.length === 0) return { ahead: siblings, unreadable };
     const otherSide = side === 'dependants' ? 'dependencies' : 'dependants';
     const behind = new Set(
@@ -299,8 +307,19 @@ export class Decider {
   #decideUnordered(sleeper: ManagedSleeper): Decided {
     const intent = this.intents.intentOf(sleeper);
     const decision = decide(sleeper, intent, this.snapshot, this.context, () =>
-      this.#needs.of(sleeper),
+      this.#needOf(sleeper),
     );
     return { sleeper, intent, decision };
+  }
+
+  /** What keeps a sleeper up that the catalog does not tell. One that someone else has stopped has no need. */
+  #needOf(sleeper: ManagedSleeper): Need | undefined {
+    if (!this.#hasSlow || (!sleeper.marks && !sleeper.isUp)) return undefined;
+    return this.#poolNeeds.of(sleeper) ?? this.#leads.needOf(sleeper);
+  }
+
+  /** Most clusters have only workloads, which need no lead and have no order among siblings. */
+  get #hasSlow(): boolean {
+    return this.snapshot.slowSleepers.length > 0;
   }
 }

@@ -1,0 +1,129 @@
+import { Target } from 'backstage-plugin-sleep-cycles-common';
+import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
+import { memoize, once } from 'lodash';
+import { Occupant, ownerOf } from '../../clusters/NodeCache';
+import { mayRunOn } from '../../clusters/sleeperNodes';
+import { groupByKey } from '../../groupByKey';
+import { IntentResolver } from '../../intent/IntentResolver';
+import { mapYielding } from '../../mapYielding';
+import { wakeFailureOf } from './decide';
+import {
+  Decision,
+  ManagedSleeper,
+  Need,
+  Note,
+  SleepContext,
+  SleepSnapshot,
+} from './types';
+
+// Long enough for an autoscaler to add a node.
+const IN_VAIN_AFTER = 10 * MINUTE;
+
+const takesPods = ({ sort, nodes }: ManagedSleeper) =>
+  sort === 'node-pool' && nodes?.labels !== undefined;
+
+export const mayNeedPool = (sleeper: ManagedSleeper, pool: ManagedSleeper) =>
+  takesPods(pool) &&
+  sleeper.placement !== undefined &&
+  mayRunOn(pool.nodes!, sleeper.placement);
+
+const keyOf = (pod: Occupant) => Object.values(ownerOf(pod)).join('/');
+
+/** Keeps a node pool up for the pods that need its nodes. */
+export class PoolNeeds {
+  constructor(
+    private readonly snapshot: SleepSnapshot,
+    private readonly context: SleepContext,
+    private readonly intents: IntentResolver<ManagedSleeper>,
+    private readonly decisionOf: (sleeper: ManagedSleeper) => Decision,
+  ) {}
+
+  /** A pool that is due asleep asks for the decision of all that may need it. This makes those in slices. */
+  async prepare(): Promise<void> {
+    const groups = this.snapshot.slowSleepers
+      .filter(takesPods)
+      .filter(pool => this.intents.intentOf(pool).verdict.state === 'asleep')
+      .flatMap(pool => this.groupsFor(pool));
+    for (const group of new Set(groups)) {
+      let isFound = false;
+      await mapYielding(group, one => (isFound ||= this.#isStarting(one)), {
+        signal: this.context.signal,
+        keepsPace: true,
+      });
+    }
+  }
+
+  /** Once the pods run, they hold the nodes themselves. */
+  of(pool: ManagedSleeper): Need | undefined {
+    if (!takesPods(pool)) return undefined;
+    const { memory, now } = this.context;
+    const starting = this.groupsFor(pool)
+      .map(this.#firstStarting)
+      .find(Boolean);
+    const since = memory?.get(pool.id)?.unplacedSince ?? {};
+    const pending = this.#pendingFor(pool).find(
+      pod => now - (since[keyOf(pod)] ?? now) < IN_VAIN_AFTER,
+    );
+    const target: Target | undefined =
+      starting?.target ?? (pending && ownerOf(pending));
+    return (
+      target && {
+        reason: 'needs-nodes',
+        message: `for ${target.kind} ${target.namespace}/${target.name}, which ${starting ? 'is waking and may need its nodes' : 'has a pod that finds no node'}.`,
+      }
+    );
+  }
+
+  /** For a pool's note. A pod that stays pending beside the running pool has another fault, and stops holding it up. */
+  unplacedSince(pool: ManagedSleeper): Note['unplacedSince'] {
+    if (!takesPods(pool)) return undefined;
+    const { memory, now } = this.context;
+    const before = memory?.get(pool.id)?.unplacedSince;
+    if ('doubt' in this.snapshot.occupancy.occupantsOf(pool.nodes!))
+      return before;
+    const entries = this.#pendingFor(pool)
+      .map(keyOf)
+      .filter(key => pool.isReady || before?.[key])
+      .map(key => [key, before?.[key] ?? now]);
+    return entries.length ? Object.fromEntries(entries) : undefined;
+  }
+
+  #pendingFor(pool: ManagedSleeper): Occupant[] {
+    return this.snapshot.occupancy
+      .unscheduled()
+      .filter(({ unscheduled }) => mayRunOn(pool.nodes!, unscheduled));
+  }
+
+  /** What sleeps or has been woken, by what its pods ask of a node. So each pool looks at a few groups, and not at the fleet. */
+  readonly #groups = once(() => {
+    const sleepers = this.snapshot.sleepers.filter(
+      ({ id, marks, placement }) =>
+        placement && (marks || this.context.memory?.get(id)?.wokenAt),
+    );
+    return [
+      ...groupByKey(sleepers, ({ placement }) =>
+        JSON.stringify(placement),
+      ).values(),
+    ];
+  });
+
+  /** The groups that may need it. Only a pool has any. */
+  groupsFor(pool: ManagedSleeper): ManagedSleeper[][] {
+    if (!takesPods(pool)) return [];
+    return this.#groups().filter(([first]) => mayNeedPool(first, pool));
+  }
+
+  readonly #firstStarting = memoize((group: ManagedSleeper[]) =>
+    group.find(sleeper => this.#isStarting(sleeper)),
+  );
+
+  #isStarting(sleeper: ManagedSleeper): boolean {
+    const { action, note } = this.decisionOf(sleeper);
+    return (
+      action?.type === 'wake' ||
+      (note?.wokenAt !== undefined &&
+        !note.isReported &&
+        !wakeFailureOf(sleeper, note.wokenAt, this.context.now))
+    );
+  }
+}
