@@ -1,8 +1,6 @@
 import { Explanation, Skip } from 'backstage-plugin-sleep-cycles-common';
 import {
-  describeDuration,
   KnativeService,
-  SECOND,
   toSecondsTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { entitiesOf } from '../../intent/entitiesOf';
@@ -12,14 +10,14 @@ import { Keeps } from '../cleanup/Keeps';
 import {
   describeHold,
   isInScope,
-  keptUntil,
   NamespaceLookup,
   toLabelled,
 } from '../cleanup/scope';
 import { Action, Plan, PlanContext } from '../types';
+import { dueTimesOf, IdleNote, idleSinceOf } from './idleTimes';
 import { IDLE_SINCE_MARK, judgeIdleness, keepOf } from './judgeIdleness';
 import { NamespaceContents } from './NamespaceContents';
-import { StoredThreshold, thresholdOf } from './thresholdOf';
+import { thresholdOf } from './thresholdOf';
 
 export interface IdleSnapshot {
   /** Undefined while they cannot be listed, and `absence` says why. */
@@ -31,15 +29,8 @@ export interface IdleSnapshot {
 }
 
 export interface IdleMemory {
-  /** By UID. `since` stands in for the annotation in a dry run. */
-  idle: Record<
-    string,
-    {
-      since: number;
-      generations: number;
-      isRestarted?: boolean;
-    } & StoredThreshold
-  >;
+  /** By UID. */
+  idle: Record<string, IdleNote>;
   deletions: StoredDeletion[];
 }
 
@@ -119,8 +110,7 @@ export async function planIdleKnative(
       snapshot.around(namespace),
       settings.clusterDefaultScaleToZero,
     );
-    const { busy, idleSince, lastActiveAt, generations, deployments } =
-      idleness;
+    const { busy, generations, deployments } = idleness;
     const entities = entitiesOf(
       [
         toLabelled(service),
@@ -153,20 +143,7 @@ export async function planIdleKnative(
     }
 
     const known = before.idle[uid];
-    const hasWoken =
-      known !== undefined &&
-      (known.generations !== generations || known.since < lastActiveAt);
-    const stamp = settings.dryRun ? (known?.since ?? idleSince) : idleSince;
-    // What we know of a wake-up outranks an older annotation, also while writing the new one fails.
-    const isCurrent =
-      stamp !== undefined &&
-      !hasWoken &&
-      (!known?.isRestarted || stamp >= known.since);
-    const restartedAt =
-      known?.isRestarted && !hasWoken && stamp !== undefined
-        ? known.since
-        : Math.max(now - (now % SECOND), lastActiveAt);
-    const since = isCurrent ? stamp : restartedAt;
+    const { since, isCurrent } = idleSinceOf(idleness, known, context);
     const { threshold, stored } = thresholdOf(
       entities,
       snapshot.namespaces.get({ name: namespace }),
@@ -200,19 +177,12 @@ export async function planIdleKnative(
     const keep = keepOf(service, idleness, snapshot.keepsIn(namespace));
     const keeper = keep && keep.until > now ? `It is kept by ${keep.by}. ` : '';
     if (keeper) skips.push({ reason: 'kept', message: keeper.trim(), target });
-    const { shortenedAt = 0 } = stored;
-    // However long the threshold still is, the configured one is notice enough.
-    const endsAt = Math.max(
-      since + threshold,
-      shortenedAt + settings.threshold,
+    const { dueAt, dueAtUnlessKept, isPutOff, rule } = dueTimesOf(
+      service,
+      memory.idle[uid],
+      { threshold, keptByOthersUntil: keep?.until },
+      context,
     );
-    const dueAtUnlessKept = Math.max(endsAt, keep?.until ?? 0);
-    const dueAt = Math.max(dueAtUnlessKept, keptUntil(service));
-    const rule =
-      endsAt > since + threshold
-        ? `deleted ${describeDuration(settings.threshold)} after an annotation stopped holding it back.`
-        : `deleted once it has been idle for ${describeDuration(threshold)}.`;
-    const isPutOff = dueAt > Math.max(endsAt, now);
     memory.deletions.push(
       describeDeletion(service, {
         ...about,
