@@ -23,9 +23,12 @@ export class AdminClient {
     return this.#json('POST', path, body);
   }
 
-  /** Sends a JSON merge patch. */
-  patch<T>(path: string, body: object): Promise<T> {
-    return this.#json('PATCH', path, body);
+  patch<T>(
+    path: string,
+    body: object,
+    type: 'merge' | 'strategic-merge' = 'merge',
+  ): Promise<T> {
+    return this.#json('PATCH', path, body, `application/${type}-patch+json`);
   }
 
   delete<T>(path: string, options?: object): Promise<T> {
@@ -61,6 +64,11 @@ export class AdminClient {
     response.on('error', () => {}).resume();
   }
 
+  /** The API server's own, in Prometheus's text format. */
+  async metrics(): Promise<string> {
+    return text(await this.#send('GET', '/metrics'));
+  }
+
   async isReady(): Promise<boolean> {
     try {
       return (await text(await this.#send('GET', '/readyz'))) === 'ok';
@@ -73,8 +81,13 @@ export class AdminClient {
     this.#agent.destroy();
   }
 
-  async #json<T>(method: string, path: string, body?: object): Promise<T> {
-    const response = await this.#send(method, path, body);
+  async #json<T>(
+    method: string,
+    path: string,
+    body?: object,
+    type?: string,
+  ): Promise<T> {
+    const response = await this.#send(method, path, body, type);
     const answer = await text(response);
     if (response.statusCode! >= 300) {
       throw Object.assign(new Error(`${method} ${path}: ${answer}`), {
@@ -84,14 +97,16 @@ export class AdminClient {
     return JSON.parse(answer);
   }
 
-  #send(method: string, path: string, body?: object): Promise<IncomingMessage> {
+  #send(
+    method: string,
+    path: string,
+    body?: object,
+    type = 'application/json',
+  ): Promise<IncomingMessage> {
     const payload = body ? JSON.stringify(body) : '';
     const headers = {
       authorization: `Bearer ${this.token}`,
-      'content-type':
-        method === 'PATCH'
-          ? 'application/merge-patch+json'
-          : 'application/json',
+      'content-type': type,
       'content-length': Buffer.byteLength(payload),
       'user-agent': 'sandbox-admin',
     };

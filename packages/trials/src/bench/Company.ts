@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Entity, stringifyEntityRef } from '@backstage/catalog-model';
 import getPort from 'get-port';
+import knex, { Knex } from 'knex';
 import { chunk, isMatch } from 'lodash';
 import { eventually, Postgres } from 'sleep-cycles-sandbox';
 import { BackendProcess, Caller, CALLERS } from '../rig/BackendProcess';
@@ -14,6 +15,7 @@ const INGEST_TIMEOUT = 30 * 60_000;
 /** One cluster, the real catalog and a PostgreSQL with full tables, for so many workloads. */
 export class Company {
   readonly statuses: StatusStream;
+  readonly #db: Knex;
 
   static async start(count: number): Promise<Company> {
     const [rig, postgres, port] = await Promise.all([
@@ -30,7 +32,7 @@ export class Company {
     await (await company.#addBackend({ timezone: 'UTC' })).stop();
     await Promise.all([
       company.#ingest(entitiesOf(count)),
-      populate(rig, count).then(() => fillTables(postgres, count, rig.now)),
+      populate(rig, count).then(() => fillTables(company.#db, count, rig.now)),
     ]);
     return company;
   }
@@ -43,6 +45,13 @@ export class Company {
     private readonly port: number,
   ) {
     this.statuses = new StatusStream(rig.admin, count);
+    this.#db = knex({
+      client: 'pg',
+      connection: {
+        ...postgres.connection,
+        database: 'backstage_plugin_sleep-cycles',
+      },
+    });
   }
 
   /** The catalog asks the first replica for the keys of all, so that one must be running. */
@@ -81,9 +90,18 @@ export class Company {
     });
   }
 
+  /** Of the plugin's copy. Asking the backend would make it read the catalog. */
+  async catalogRevision(): Promise<string> {
+    const { revision } = await this.#db('documents')
+      .where({ key: 'catalog' })
+      .first('revision');
+    return revision;
+  }
+
   async stop(): Promise<void> {
     this.statuses.stop();
     await this.rig.stop();
+    await this.#db.destroy();
     await this.postgres.stop();
   }
 

@@ -22,7 +22,7 @@ const MARKS = {
 /**
  * Bare merge patches of the count, 16 at a time on kept-alive connections, under the plugin's own account.
  *
- * @param withMarks - Also writes the marks and keeps a watch open, as any tool of this sort must.
+ * @param withMarks - Also writes the marks and keeps a watch open, as any tool of this sort must. It sends the plugin's own sort of patch, so the rest is what the plugin adds.
  */
 export async function measureFloor(
   { sandbox: { plane }, token }: Rig,
@@ -34,14 +34,20 @@ export async function measureFloor(
   const scaleAll = (replicas: number) =>
     timed(() =>
       inParallel(range(count), index =>
-        client.patch(`${pathOf(index)}?fieldManager=floor`, {
-          ...(withMarks && {
-            metadata: {
-              labels: mapValues(MARKS, mark => (replicas ? null : mark)),
-            },
-          }),
-          spec: { replicas },
-        }),
+        withMarks
+          ? client.patch(
+              `${pathOf(index)}?fieldManager=floor&fieldValidation=Ignore`,
+              {
+                metadata: {
+                  labels: mapValues(MARKS, mark => (replicas ? null : mark)),
+                },
+                spec: { replicas },
+              },
+              'strategic-merge',
+            )
+          : client.patch(`${pathOf(index)}?fieldManager=floor`, {
+              spec: { replicas },
+            }),
       ),
     );
   const floor = { sleep: await scaleAll(0), wake: await scaleAll(REPLICAS) };

@@ -4,8 +4,8 @@ import { AwsStandIn, eventually } from 'sleep-cycles-sandbox';
 import { entityOf } from '../rig/CatalogStandIn';
 import { connected, OFFICE_HOURS, Rig } from '../rig/Rig';
 import { figure, heading, seconds } from './report';
+import { MINUTE } from './timing';
 
-const MINUTE = 60_000;
 const STEP = 15_000;
 // EKS allows a cluster 30 node groups.
 const COUNTS = {

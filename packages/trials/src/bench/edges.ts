@@ -1,10 +1,11 @@
-import { map, max, range, sum } from 'lodash';
+import { map, max, range, sum, uniq } from 'lodash';
 import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
+import { Rig } from '../rig/Rig';
 import { measureFloor } from './baselines';
 import { Company } from './Company';
 import { figure, figureOfBlock, millis, seconds } from './report';
-import { crossEdge, median, mostWrites } from './timing';
+import { crossEdge, median } from './timing';
 
 // A shared machine can be half as fast in one minute as in the next. The first round
 // also favours the floors, since the API server gets slower until its heap has filled.
@@ -13,6 +14,14 @@ const EDGES = [
   ['sleep', '18:00'],
   ['wake', '08:00'],
 ] as const;
+
+const CONFLICTS =
+  /^apiserver_request_total\{code="409".*resource="deployments".*verb="PATCH".* (\d+)$/m;
+
+/** The patches so far that a status update has overtaken. They write nothing, but the audit log has no answers to tell them by. */
+async function countConflicts({ admin }: Rig): Promise<number> {
+  return Number(CONFLICTS.exec(await admin.metrics())?.[1] ?? 0);
+}
 
 /** Both floors, and then a new backend that sleeps all and wakes all. The backend is left running. */
 async function measureRound(
@@ -24,14 +33,24 @@ async function measureRound(
   const backend = await start();
   const steps = [];
   for (const [step, time] of EDGES) {
-    const { first, last, writes } = await crossEdge(rig, time, count, () =>
-      backend.call('load'),
+    let before = 0;
+    const { first, last, writes } = await crossEdge(
+      rig,
+      time,
+      count,
+      async () => {
+        await backend.call('load');
+        before = await countConflicts(rig);
+      },
     );
+    const load = await backend.call('load');
+    const conflicts = (await countConflicts(rig)) - before;
     steps.push({
-      ...(await backend.call('load')),
+      ...load,
       first,
       last,
-      writesEach: mostWrites(writes),
+      writes: writes.length - conflicts,
+      conflicts,
       floors: { bare: bare[step], marked: marked[step] },
     });
   }
@@ -51,7 +70,7 @@ export async function measureEdges(
 
   const cpus = EDGES.map(([step], index) => {
     const all = rounds.map(({ steps }) => steps[index]);
-    const worst = (name: 'first' | 'writesEach' | keyof Load) =>
+    const worst = (name: 'first' | 'conflicts' | keyof Load) =>
       max(map(all, name))!;
     const against = (floor: 'bare' | 'marked') =>
       all.map(({ last, floors }) => last / floors[floor]);
@@ -63,12 +82,16 @@ export async function measureEdges(
       median(against('bare')) <= 1.25,
     ]);
     figure('Against the floor with marks', describe(against('marked')));
+    figure('Its first write', `${millis(worst('first'))} after the edge`, [
+      'at most 2 s',
+      worst('first') <= 2000,
+    ]);
     figure(
-      'Its first write, and writes per workload',
-      `${millis(worst('first'))} after the edge, at most ${worst('writesEach')}`,
+      'Its writes',
+      `${uniq(map(all, 'writes')).join(' or ')}, and up to ${worst('conflicts')} more that met a conflict`,
       [
-        'at most 2 s, and 1',
-        worst('first') <= 2000 && worst('writesEach') === 1,
+        'one for each workload',
+        all.every(({ writes }) => writes === company.count),
       ],
     );
     const cpu = median(map(all, 'cpu'));

@@ -1,5 +1,4 @@
-import knex from 'knex';
-import { Postgres } from 'sleep-cycles-sandbox';
+import { Knex } from 'knex';
 import { PER_NAMESPACE, PER_SYSTEM, SYSTEMS_PER_TEAM } from './population';
 
 const DAY = 86_400_000;
@@ -8,17 +7,10 @@ const HISTORY_DAYS = 90;
 
 /** Thirteen months of savings and 90 days of history, as if every workload had slept each night. */
 export async function fillTables(
-  postgres: Postgres,
+  db: Knex,
   count: number,
   now: number,
 ): Promise<void> {
-  const db = knex({
-    client: 'pg',
-    connection: {
-      ...postgres.connection,
-      database: 'backstage_plugin_sleep-cycles',
-    },
-  });
   const today = Math.floor(now / DAY);
   const workloads = `generate_series(0, ${count - 1}) n`;
   const entity = `'component:default/service-' || n`;
@@ -36,5 +28,4 @@ export async function fillTables(
   // The backend that made the tables may have stopped in a job, which the scheduler would keep from the next for minutes.
   await db('backstage_backend_tasks__tasks').delete();
   await db.raw('vacuum analyze');
-  await db.destroy();
 }

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { range } from 'lodash';
 import { BackendProcess } from '../rig/BackendProcess';
 import { measureKubectl } from './baselines';
+import { measureCatalogChange } from './catalogChange';
 import { Company } from './Company';
 import { measureEdges } from './edges';
 import {
@@ -14,12 +15,7 @@ import {
 } from './population';
 import { figure, heading, seconds } from './report';
 import { awaitPatches, mostWrites } from './timing';
-import {
-  measureCatalogChange,
-  measureIdle,
-  measureNewPreviews,
-  measureTakeOver,
-} from './upkeep';
+import { measureIdle, measureNewPreviews, measureTakeOver } from './upkeep';
 import { measureViews } from './views';
 import {
   measureCalmWakes,

@@ -3,7 +3,7 @@ import { countBy } from 'lodash';
 import { connected, Rig } from '../rig/Rig';
 import { entitiesOf, populate, SETTINGS } from './population';
 import { figure, heading } from './report';
-import { crossEdge, isWrite } from './timing';
+import { crossEdge, isWrite, MINUTE } from './timing';
 
 const COUNT = 100;
 
@@ -24,7 +24,7 @@ export async function benchIdle(minutes: number): Promise<void> {
   await crossEdge(rig, '18:00', COUNT);
 
   const more = rig.sandbox.followAudit();
-  await delay(minutes * 60_000);
+  await delay(minutes * MINUTE);
   const requests = await more();
   const hourly = Math.round((requests.length * 60) / minutes);
   const verbs = Object.entries(countBy(requests, 'verb')).map(

@@ -3,6 +3,7 @@ import { clamp, countBy, range } from 'lodash';
 import { AuditedRequest } from 'sleep-cycles-sandbox';
 import { Rig } from '../rig/Rig';
 
+export const MINUTE = 60_000;
 // Long enough for the scheduler to tick, since the clock has jumped.
 const LEAD = 12_000;
 

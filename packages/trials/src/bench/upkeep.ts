@@ -1,25 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { clamp, map, mapValues, max, merge, range, reject } from 'lodash';
-import type { Load } from '../rig/backendMain';
+import { clamp, range } from 'lodash';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
-import {
-  addDeployment,
-  componentOf,
-  nameOf,
-  pathOf,
-  SELECTOR,
-} from './population';
-import { figure, figureOfLoad, millis, seconds } from './report';
-import { awaitPatches, median, receivedAt } from './timing';
+import { addDeployment, nameOf, pathOf } from './population';
+import { figure, figureOfLoad, seconds } from './report';
+import { awaitPatches, MINUTE, receivedAt } from './timing';
 
-const MINUTE = 60_000;
-// The scheduler's poll, the reading of the catalog and a tick. It always holds three ticks.
-const REFRESH = 15_000;
-// It is found by a selector.
-const CHANGED = 15;
-// About every third reading has a major garbage collection. With fewer rounds, all of one sort may.
-const CHANGE_ROUNDS = 10;
 const PREVIEWS = 5;
 
 /** Returns the CPU time of a minute in which nothing changes. */
@@ -44,67 +30,6 @@ export async function measureIdle(
   const cpu = (await backend.call('load')).cpu / minutes;
   figure('CPU when idle', share(cpu), ['at most 1%', cpu <= MINUTE / 100]);
   return cpu;
-}
-
-/** Returns what a reading of the catalog with one changed entity costs. A major garbage collection comes with or without a change, so readings with one are left out. */
-export async function measureCatalogChange(
-  company: Company,
-  backend: BackendProcess,
-): Promise<number> {
-  const refresh = async () => {
-    await backend.call('load');
-    await backend.triggerJob('refresh-policy');
-    await delay(REFRESH);
-    return backend.call('load');
-  };
-  const entity = componentOf(CHANGED);
-  const edit = (annotations: Record<string, string>, spec = {}) =>
-    company.changeEntity(merge(entity, { metadata: { annotations }, spec }));
-  // Another System's, and found by discovery until a selector takes it.
-  const other = (round: number) => nameOf(21 + 20 * round);
-  const changes: Record<string, (round: number) => Promise<unknown>> = {
-    none: async () => {},
-    hours: round => edit({ 'sleep-cycles/awake': `05:0${round}-17:00` }),
-    selector: round =>
-      edit({ [SELECTOR]: `app in (${nameOf(CHANGED)},${other(round)})` }),
-    dependsOn: round =>
-      edit(
-        { 'example.com/round': String(round) },
-        { dependsOn: [`component:default/${other(round + 1)}`] },
-      ),
-  };
-  // The sorts take turns, so that a slow minute of the machine falls on all of them.
-  const loads = mapValues(changes, (): Load[] => []);
-  const sorts = Object.entries(changes);
-  for (const round of range(CHANGE_ROUNDS)) {
-    // A round takes a minute, so in a fixed order the minute's jobs would always fall on the same sort.
-    const first = round % sorts.length;
-    for (const [what, change] of [
-      ...sorts.slice(first),
-      ...sorts.slice(0, first),
-    ]) {
-      await change(round);
-      loads[what].push(await refresh());
-    }
-  }
-  const { none, ...changed } = mapValues(loads, all => {
-    const cpus = map(reject(all, 'majorGcs'), 'cpu');
-    return { cpus, cpu: median(cpus), delayMax: max(map(all, 'delayMax'))! };
-  });
-  const describe = ({ cpu, cpus }: typeof none) =>
-    `${millis(cpu)} (${cpus.map(Math.round).join(', ')})`;
-  figure('A reading of the catalog with no change', `CPU ${describe(none)}`);
-  const costs = Object.entries(changed).map(([what, readings]) => {
-    const { cpu, delayMax } = readings;
-    figure(
-      `A change to one entity's ${what}`,
-      `CPU ${millis(cpu - none.cpu)} more, ${describe(readings)}; longest block ${millis(delayMax)}`,
-      // Far less than with no change only shows that the readings vary too much to tell.
-      ['within 50 ms of that', Math.abs(cpu - none.cpu) <= 50],
-    );
-    return cpu;
-  });
-  return Math.max(...costs);
 }
 
 /** Previews come and go all day. Each is a namespace with a workload for each of some entities. */
