@@ -68,7 +68,7 @@ beforeAll(async () => {
   // Only a wake that lands counts. Another replica may still be updating the wake time, and the guard then refuses it.
   const inTurn = pLimit(1);
   proxy = await ApiProxy.start(rig.sandbox, async ({ body, ask, relay }) => {
-    if (!/"\/spec\/replicas","value":[1-9]/.test(body)) relay(await ask());
+    if (!/replicas(","value)?":[1-9]/.test(body)) relay(await ask());
     else
       await inTurn(async () => {
         if (wakesLeft === 0) return;
