@@ -39,18 +39,18 @@ export const OF_PEOPLE: Fault[] = [
     name: 'scale',
     weight: 8,
     async inject({ dice, rig, world, breach }) {
-      const [subject, replicas] = [
-        dice.pick(world.subjects),
-        dice.between(1, 4),
-      ];
+      const [subject, drawn] = [dice.pick(world.subjects), dice.between(1, 4)];
       // Pinned, so that what it did to a sleeper is known.
-      const { labels } = await eventually(async () => {
-        const { metadata } = await rig.admin.get<Live>(pathOf(subject));
+      const { labels, replicas } = await eventually(async () => {
+        const { metadata, spec } = await rig.admin.get<Live>(pathOf(subject));
+        // Scaling a sleeper to the count that it has erases the trace of a deploy only now and then, so either count would be right.
+        const isSame = metadata.labels[STATE] && spec.replicas === drawn;
+        const count = isSame ? drawn + 1 : drawn;
         await rig.admin.patch(`${pathOf(subject)}/scale`, {
           metadata: { resourceVersion: metadata.resourceVersion },
-          spec: { replicas },
+          spec: { replicas: count },
         });
-        return metadata;
+        return { labels: metadata.labels, replicas: count };
       });
       const saved = labels[STATE] === 'asleep' ? Number(labels[SAVED]) : 0;
       if (saved && !subject.counts.has(saved))

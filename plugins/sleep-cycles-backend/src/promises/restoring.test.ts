@@ -309,6 +309,16 @@ describe('what sleeps, wakes as it was', () => {
     },
   );
 
+  it('keeps the saved count through a deploy and then a scale, both lower, that no backend saw', async () => {
+    const api = await world.addWorkload('api');
+    const first = await atNight();
+    await expectAsleep(first, api);
+    await first.stop();
+    await api.deploy('apply', 1);
+    await api.scale(2);
+    await expectAwake(await atNight({ at: TUESDAY_MORNING }), api, 3);
+  });
+
   it('keeps asleep-replicas, follows a change to it overnight, and still restores the count', async () => {
     const api = await world.addWorkload('api', { replicas: 4 });
     const backend = await atNight({
