@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
 import { mergeSnapshot } from 'backstage-plugin-sleep-cycles-node/internal';
 import knex from 'knex';
@@ -69,6 +70,35 @@ it('a query that gets no answer fails, and the next has another connection', asy
   });
   await Promise.all([db.destroy(), other.destroy()]);
 });
+
+it.each(['BEGIN', 'COMMIT'])(
+  'a transaction whose %s gets no answer fails, and the next has another connection',
+  async statement => {
+    await (await emptyPostgres()).destroy();
+    const sockets = [];
+    const db = knex({
+      client: 'pg',
+      connection: {
+        ...postgres.connection,
+        stream: () => sockets[sockets.push(new Socket()) - 1],
+      },
+      pool: { min: 0, max: 1 },
+    });
+    const { overrides } = await openStores({ getClient: async () => db });
+    limitQueryTime(db, 1000);
+    // What is written to it from now on goes nowhere, as after a failover.
+    db.on('query', ({ sql }) => {
+      if (sql.startsWith(statement)) sockets[0].write = () => true;
+    });
+    await expect(overrides.replaceOwn(OVERRIDE, ['dev'])).rejects.toThrow(
+      'Connection terminated',
+    );
+    await overrides.replaceOwn(OVERRIDE, ['dev']);
+    expect(await overrides.active(NOW)).toMatchObject([OVERRIDE]);
+    await db.destroy();
+  },
+  15_000,
+);
 
 describe.each([
   ['SQLite', newDatabase],
