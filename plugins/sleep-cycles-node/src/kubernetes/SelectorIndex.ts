@@ -18,27 +18,31 @@ export class SelectorIndex<T extends { selector?: Selector }> {
   readonly #filed = new Map<string, Map<string, T[]>>();
   /** Those that need no label. */
   readonly #others: T[] = [];
+  /** The keys of `#filed`, if it is quicker to go through them than through a workload's. */
+  readonly #fewKeys?: string[];
 
   constructor(items: T[]) {
     for (const item of items) if (item.selector) this.#add(item, item.selector);
+    if (this.#filed.size <= FEW_KEYS) this.#fewKeys = [...this.#filed.keys()];
   }
 
   match(labels: Labels): T[] {
     const found: T[] = [];
-    const tryAll = (items?: T[]) =>
-      items?.forEach(
-        item => item.selector!.matches(labels) && found.push(item),
-      );
-    tryAll(this.#others);
-    const keys =
-      this.#filed.size <= FEW_KEYS ? this.#filed.keys() : Object.keys(labels);
-    for (const key of keys) {
+    this.#addMatches(this.#others, labels, found);
+    for (const key of this.#fewKeys ?? Object.keys(labels)) {
       const byValue = this.#filed.get(key);
       if (!byValue || !Object.hasOwn(labels, key)) continue;
-      tryAll(byValue.get(ANY));
-      tryAll(byValue.get(labels[key]));
+      this.#addMatches(byValue.get(ANY), labels, found);
+      this.#addMatches(byValue.get(labels[key]), labels, found);
     }
     return found;
+  }
+
+  /** Not a closure, since a changed selector is tried on every workload. */
+  #addMatches(items: T[] | undefined, labels: Labels, found: T[]): void {
+    if (!items?.length) return;
+    for (const item of items)
+      if (item.selector!.matches(labels)) found.push(item);
   }
 
   #add(item: T, { requirements }: Selector): void {

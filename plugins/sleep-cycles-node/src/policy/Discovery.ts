@@ -1,4 +1,4 @@
-import { memoize, uniq } from 'lodash';
+import { memoize } from 'lodash';
 import { Convention } from '../config/taskSchemas';
 import { Labels } from '../kubernetes/Selector';
 import { SelectorIndex } from '../kubernetes/SelectorIndex';
@@ -14,7 +14,7 @@ export type Discoverable = Pick<
 /** A convention matches where an entity's key is among a workload's. */
 interface Rule {
   keyOf(finder: WorkloadFinder): string | undefined;
-  keysOf(workload: Discoverable): Array<string | undefined>;
+  keysOf(workload: Discoverable): [string?, string?];
   /** What it looks for, to follow "a workload". */
   describe(key: string): string;
 }
@@ -32,7 +32,10 @@ const nameLabelOf = (labels: Labels) =>
 const RULES: Record<KeyedConvention, Rule> = {
   'name-label': {
     keyOf: ({ discoveryName }) => discoveryName,
-    keysOf: ({ labels, podLabels }) => [labels, podLabels].map(nameLabelOf),
+    keysOf: ({ labels, podLabels }) => [
+      nameLabelOf(labels),
+      nameLabelOf(podLabels),
+    ],
     describe: name => `whose label ${NAME_LABELS.join(' or ')} is ${name}`,
   },
   'helm-release': {
@@ -78,14 +81,15 @@ export class Discovery {
     if (convention === 'pod-labels')
       return this.selectors.match(workload.podLabels);
     const byKey = this.#index(convention);
-    const found: WorkloadFinder[] = [];
-    for (const key of uniq(RULES[convention].keysOf(workload)))
-      if (key && byKey.has(key)) found.push(...byKey.get(key)!);
-    return found;
+    const [key, other] = RULES[convention].keysOf(workload);
+    const found = byKey.get(key) ?? [];
+    return other !== key && byKey.has(other)
+      ? found.concat(byKey.get(other)!)
+      : found;
   }
 
   readonly #index = memoize((convention: KeyedConvention) => {
-    const byKey = new Map<string, WorkloadFinder[]>();
+    const byKey = new Map<string | undefined, WorkloadFinder[]>();
     for (const finder of this.finders()) {
       const key = RULES[convention].keyOf(finder);
       if (key && !byKey.get(key)?.push(finder)) byKey.set(key, [finder]);
