@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { map, mapValues, max, merge, range, reject } from 'lodash';
+import { map, mapValues, merge, range, reject } from 'lodash';
 import type { Load } from '../rig/backendMain';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Company } from './Company';
@@ -33,8 +33,8 @@ export async function measureCatalogChange(
   company: Company,
   backend: BackendProcess,
 ): Promise<number> {
-  const refresh = async () => {
-    await backend.call('load');
+  const refresh = async (watchesLoop: boolean) => {
+    await backend.call('load', watchesLoop);
     await backend.triggerJob('refresh-policy');
     await delay(REFRESH);
     return backend.call('load');
@@ -46,7 +46,7 @@ export async function measureCatalogChange(
   const other = (round: number) => nameOf(21 + 20 * round);
   const changes: Record<string, (round: number) => Promise<unknown>> = {
     none: async () => {},
-    hours: round => edit({ 'sleep-cycles/awake': `05:0${round}-17:00` }),
+    hours: round => edit({ 'sleep-cycles/awake': `05:${10 + round}-17:00` }),
     selector: round =>
       edit({ [SELECTOR]: `app in (${nameOf(CHANGED)},${other(round)})` }),
     dependsOn: round =>
@@ -58,20 +58,21 @@ export async function measureCatalogChange(
   // The sorts take turns, so that a slow minute of the machine falls on all of them.
   const loads = mapValues(changes, (): Load[] => []);
   let readings = 0;
-  for (const round of range(CHANGE_ROUNDS)) {
+  for (const round of range(1 + CHANGE_ROUNDS)) {
     for (const [what, change] of Object.entries(changes)) {
       if (readings++ % READINGS_PER_MINUTE === 0)
         await runMinuteJobs(company, backend);
       const before = await company.catalogRevision();
       await change(round);
-      loads[what].push(await refresh());
+      // Watching the event loop takes more CPU than a change, so the first round only times the blocks.
+      loads[what].push(await refresh(round === 0));
       if (what !== 'none' && (await company.catalogRevision()) === before)
         throw new Error(`The reading has missed a change to ${what}`);
     }
   }
-  const { none, ...changed } = mapValues(loads, all => {
-    const cpus = map(reject(all, 'majorGcs'), 'cpu');
-    return { cpus, cpu: median(cpus), delayMax: max(map(all, 'delayMax'))! };
+  const { none, ...changed } = mapValues(loads, ([{ delayMax }, ...rest]) => {
+    const cpus = map(reject(rest, 'majorGcs'), 'cpu');
+    return { cpus, cpu: median(cpus), delayMax };
   });
   const describe = ({ cpu, cpus }: typeof none) =>
     `${millis(cpu)} (${cpus.map(Math.round).join(', ')})`;

@@ -98,6 +98,7 @@ export async function measureEdges(
     figureOfBlock(`in mid-${step}`, {
       delayMax: worst('delayMax'),
       delayP99: worst('delayP99'),
+      blockCpuMax: worst('blockCpuMax'),
       gcMax: worst('gcMax'),
       cpu,
     });

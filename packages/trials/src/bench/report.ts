@@ -39,11 +39,11 @@ export function figureOfTimes(
 
 export function figureOfBlock(
   when: string,
-  { delayP99, delayMax, gcMax, cpu }: Omit<Load, 'majorGcs'>,
+  { delayP99, delayMax, blockCpuMax, gcMax, cpu }: Omit<Load, 'majorGcs'>,
 ): void {
   figure(
     `Event loop, ${when}`,
-    `longest ${millis(delayMax)}, longest GC ${millis(gcMax)}, p99 ${millis(delayP99)}; CPU ${seconds(cpu)}`,
+    `longest ${millis(delayMax)} (most CPU ${millis(blockCpuMax)}, GC ${millis(gcMax)}), p99 ${millis(delayP99)}; CPU ${seconds(cpu)}`,
     ['longest at most 100 ms', delayMax <= 100],
   );
 }

@@ -26,6 +26,16 @@ new PerformanceObserver(pauses => {
   }
 }).observe({ type: 'gc' });
 
+let [threadCpu, blockCpuMax] = [0, 0];
+let sampler: NodeJS.Timeout | undefined;
+/** A block that took little of the main thread's CPU time was spent waiting, for a core or for the disk. */
+function sampleThreadCpu() {
+  const { user, system } = process.threadCpuUsage();
+  const millis = (user + system) / 1000;
+  blockCpuMax = Math.max(blockCpuMax, millis - threadCpu);
+  threadCpu = millis;
+}
+
 // It takes seconds to load.
 const catalog: typeof import('./realCatalog') | undefined = process.env
   .WITH_CATALOG
@@ -41,18 +51,24 @@ const commands = {
     gc!();
     return process.memoryUsage().heapUsed;
   },
-  /** In milliseconds, since the last call. Watching the event loop takes a third of a percent of a core. */
+  /** In milliseconds, since the last call. Watching the event loop takes about half a percent of a core. */
   load(watchesLoop = true) {
     const [delayP99, delayMax] = [loop.percentile(99), loop.max].map(nanos =>
       Math.max(0, nanos / 1e6 - SAMPLE_MILLIS),
     );
     const { user, system } = process.cpuUsage(cpuBefore);
     cpuBefore = process.cpuUsage();
-    const load = { delayP99, delayMax, ...gcs, cpu: (user + system) / 1000 };
-    gcs = { gcMax: 0, majorGcs: 0 };
+    const cpu = (user + system) / 1000;
+    const load = { delayP99, delayMax, blockCpuMax, ...gcs, cpu };
+    sampleThreadCpu();
+    [gcs, blockCpuMax] = [{ gcMax: 0, majorGcs: 0 }, 0];
     loop.reset();
-    if (watchesLoop) loop.enable();
-    else loop.disable();
+    loop.disable();
+    clearInterval(sampler);
+    if (watchesLoop) {
+      loop.enable();
+      sampler = setInterval(sampleThreadCpu, SAMPLE_MILLIS);
+    }
     return load;
   },
   /** A profile is written only by a process that ends by itself. */
