@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
 
@@ -14,16 +15,18 @@ export function limitQueryTime(db: Knex, millis = MINUTE): void {
   if (db.client.dialect === 'postgresql') limitConnectionUse(db, 2 * millis);
 }
 
-/** Closes a connection that is not back in the pool in time, which fails its transaction. */
+interface PgClient {
+  connection: { stream: Socket };
+}
+
+/** Cuts a connection that is not back in the pool in time, which fails its transaction. A proper close would wait for the server, and stay in the pool meanwhile. */
 function limitConnectionUse({ client }: Knex, millis: number): void {
-  const timers = new WeakMap<object, NodeJS.Timeout>();
-  client.pool.on('acquireSuccess', (_: number, connection: object) =>
+  const timers = new WeakMap<PgClient, NodeJS.Timeout>();
+  client.pool.on('acquireSuccess', (_: number, pg: PgClient) =>
     timers.set(
-      connection,
-      setTimeout(() => client.destroyRawConnection(connection), millis).unref(),
+      pg,
+      setTimeout(() => pg.connection.stream.destroy(), millis).unref(),
     ),
   );
-  client.pool.on('release', (connection: object) =>
-    clearTimeout(timers.get(connection)),
-  );
+  client.pool.on('release', (pg: PgClient) => clearTimeout(timers.get(pg)));
 }

@@ -71,21 +71,27 @@ it('a query that gets no answer fails, and the next has another connection', asy
   await Promise.all([db.destroy(), other.destroy()]);
 });
 
+/** With one connection at a time, whose sockets the test can cut. */
+async function limitedPostgres() {
+  await (await emptyPostgres()).destroy();
+  const sockets = [];
+  const db = knex({
+    client: 'pg',
+    connection: {
+      ...postgres.connection,
+      stream: () => sockets[sockets.push(new Socket()) - 1],
+    },
+    pool: { min: 0, max: 1 },
+  });
+  const { overrides } = await openStores({ getClient: async () => db });
+  limitQueryTime(db, 1000);
+  return { db, overrides, sockets };
+}
+
 it.each(['BEGIN', 'COMMIT'])(
   'a transaction whose %s gets no answer fails, and the next has another connection',
   async statement => {
-    await (await emptyPostgres()).destroy();
-    const sockets = [];
-    const db = knex({
-      client: 'pg',
-      connection: {
-        ...postgres.connection,
-        stream: () => sockets[sockets.push(new Socket()) - 1],
-      },
-      pool: { min: 0, max: 1 },
-    });
-    const { overrides } = await openStores({ getClient: async () => db });
-    limitQueryTime(db, 1000);
+    const { db, overrides, sockets } = await limitedPostgres();
     // What is written to it from now on goes nowhere, as after a failover.
     db.on('query', ({ sql }) => {
       if (sql.startsWith(statement)) sockets[0].write = () => true;
@@ -99,6 +105,20 @@ it.each(['BEGIN', 'COMMIT'])(
   },
   15_000,
 );
+
+it('a connection that is closed between two queries is not used again, although the server never answers', async () => {
+  const { db, overrides, sockets } = await limitedPostgres();
+  const transaction = db.transaction(async trx => {
+    // It ends with a last message, which goes nowhere, or with none.
+    await new Promise(
+      resolve => (sockets[0].on('close', resolve).write = resolve),
+    );
+    await trx.raw('select 1');
+  });
+  await expect(transaction).rejects.toThrow('not queryable');
+  expect(await overrides.active(NOW)).toEqual([]);
+  await db.destroy();
+}, 15_000);
 
 describe.each([
   ['SQLite', newDatabase],
