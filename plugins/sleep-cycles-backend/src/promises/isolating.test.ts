@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { range } from 'lodash';
 import { eventually } from 'sleep-cycles-sandbox';
+import { addHangingWebhook } from '../__testUtils__/addHangingWebhook';
 import { component } from '../__testUtils__/entities';
 import { MONDAY_NIGHT, OFFICE_HOURS } from '../__testUtils__/TestBackend';
 import {
@@ -11,60 +10,12 @@ import {
 } from '../__testUtils__/useSandbox';
 
 const world = useSandbox();
-const WEBHOOKS =
-  '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
-
-/** An admission webhook that never answers our changes to a namespace's Deployments. */
-async function addHangingWebhook(namespace) {
-  const sockets = [];
-  const server = createServer(socket =>
-    sockets.push(socket.on('error', () => {})),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  await world.admin.post(WEBHOOKS, {
-    metadata: { name: namespace },
-    webhooks: [
-      {
-        name: 'hangs.example.com',
-        admissionReviewVersions: ['v1'],
-        sideEffects: 'None',
-        timeoutSeconds: 30,
-        clientConfig: { url: `https://127.0.0.1:${server.address().port}` },
-        namespaceSelector: {
-          matchLabels: { 'kubernetes.io/metadata.name': namespace },
-        },
-        matchConditions: [
-          {
-            name: 'ours',
-            expression: 'request.userInfo.username.endsWith(":sleep-cycles")',
-          },
-        ],
-        rules: [
-          {
-            operations: ['UPDATE'],
-            apiGroups: ['apps'],
-            apiVersions: ['v1'],
-            resources: ['deployments'],
-          },
-        ],
-      },
-    ],
-  });
-  return {
-    sockets,
-    async remove() {
-      await world.admin.delete(`${WEBHOOKS}/${namespace}`);
-      server.close();
-      sockets.forEach(socket => socket.destroy());
-    },
-  };
-}
 
 describe('one fault stays one fault', () => {
   it('64 Deployments behind a webhook that hangs delay no sleep or wake in another namespace', async () => {
     const namespace = await world.addNamespace('hanging');
     const labels = { 'backstage.io/kubernetes-id': 'stuck' };
-    const webhook = await addHangingWebhook(namespace);
+    const webhook = await addHangingWebhook(world.admin, namespace);
     const stuck = await Promise.all(
       range(64).map(index =>
         world.addWorkload(`stuck-${index}`, { namespace, labels, replicas: 1 }),

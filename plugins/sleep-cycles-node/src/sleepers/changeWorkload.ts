@@ -40,6 +40,8 @@ export interface WorkloadChange {
 }
 
 const RELEASE_ATTEMPTS = 5;
+// A policy refuses with 422, and a webhook that is down gives 500.
+const REFUSALS = [400, 403, 422, 500];
 
 /**
  * Holds only while nothing that the plan read has changed. `resourceVersion`
@@ -113,6 +115,20 @@ async function readLive(
   return live;
 }
 
+/** A change that no longer holds is stale, whatever refused it. If that cannot be told, the refusal stands. */
+async function staleOr(
+  refusal: unknown,
+  workload: Workload,
+  writer: KubernetesWriter,
+): Promise<unknown> {
+  try {
+    const live = toWorkload(workload.type, await readLive(workload, writer));
+    return isAsPlanned(live, workload) ? refusal : new StaleError();
+  } catch (error) {
+    return error instanceof StaleError ? error : refusal;
+  }
+}
+
 async function patchGuarded(
   workload: Workload,
   operations: PatchOperation[],
@@ -155,7 +171,10 @@ async function patchAtVersion(
     );
   } catch (error) {
     if (error instanceof StaleError) return undefined;
-    throw error;
+    // A mutating webhook is asked before the versions are compared.
+    throw hasStatus(error, ...REFUSALS)
+      ? await staleOr(error, workload, writer)
+      : error;
   }
 }
 
@@ -285,8 +304,7 @@ export async function changeWorkload(
   } catch (error) {
     if (
       change.type === 'wake' &&
-      // A policy refuses with 422, and a webhook that is down gives 500.
-      hasStatus(error, 400, 403, 422, 500) &&
+      hasStatus(error, ...REFUSALS) &&
       error.message !== change.lastFailure
     )
       await recordWakeFailed(workload, error.message, writer);

@@ -10,7 +10,8 @@ import {
   StaleError,
   toWorkload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { kubeconfigFor } from 'sleep-cycles-sandbox';
+import { eventually, kubeconfigFor } from 'sleep-cycles-sandbox';
+import { addHangingWebhook } from '../../../__testUtils__/addHangingWebhook';
 import { WatchCache } from '../../../clusters/WatchCache';
 import { GateWriter } from '../../../gate/GateWriter';
 
@@ -168,6 +169,48 @@ describe.each([
     });
   },
 );
+
+// The API server asks a mutating webhook before it compares the versions.
+it('a wake that a mutating webhook refuses has not failed if someone has scaled it up meanwhile', async () => {
+  const addAsleep = async name => {
+    const api = await world.addWorkload(name, {
+      replicas: 0,
+      labels: { 'sleep-cycles/state': 'asleep', 'sleep-cycles/replicas': '3' },
+    });
+    const raw = await api.read();
+    const change = {
+      type: 'wake',
+      replicas: 3,
+      workload: toWorkload(KINDS.Deployment, raw),
+      unchangedAt: raw.metadata.resourceVersion,
+    };
+    return {
+      api,
+      wake: () => changeWorkload(change, new KubernetesWriter(client)),
+    };
+  };
+  const webhook = await addHangingWebhook(world.admin, world.namespace, {
+    sort: 'mutating',
+    timeoutSeconds: 1,
+  });
+  // The API server takes a moment to start calling it.
+  let probes = 0;
+  await eventually(async () => {
+    const { wake } = await addAsleep(`probe-${probes++}`);
+    await expect(wake()).rejects.toThrow('failed calling webhook');
+  });
+
+  const { api, wake } = await addAsleep('api');
+  await api.scale(5);
+  await expect(wake()).rejects.toThrow(StaleError);
+  await webhook.remove();
+  const { items } = await world.admin.get(
+    `/api/v1/namespaces/${world.namespace}/events?fieldSelector=reason=WakeFailed`,
+  );
+  expect(items.map(({ involvedObject }) => involvedObject.name)).toEqual([
+    `probe-${probes - 1}`,
+  ]);
+});
 
 it('a wake is refused after the record that it needs was damaged', async () => {
   const path = `/apis/apps/v1/namespaces/${world.namespace}/deployments/api`;
