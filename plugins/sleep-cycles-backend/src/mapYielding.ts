@@ -14,7 +14,7 @@ interface Options {
 
 /** `map`, for lists as long as a fleet. It yields between slices, because the portal shares this process. */
 export async function mapYielding<T, R>(
-  items: T[],
+  items: Iterable<T>,
   step: (item: T) => R,
   { signal, keepsPace }: Options = {},
 ): Promise<R[]> {

@@ -93,7 +93,11 @@ export async function planOverride(
   const loaded = await loops.sleep.planner.load<SleepMemory>(startOf(proposed));
   const context = { ...loaded.context, overrides };
   const snapshot = observeSleepers(cluster, context.memory);
-  const decider = new Decider(snapshot, context);
+  const decider = new Decider(
+    snapshot,
+    context,
+    proposed.from ? 'later' : 'present',
+  );
   const { index } = decider.intents;
   const { entityRef, namespace } = proposed;
   const covered = (

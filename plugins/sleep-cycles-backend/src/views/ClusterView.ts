@@ -36,11 +36,12 @@ export class ClusterView {
     /** Of the sleep task, in force or booked. */
     readonly suspension?: Suspension,
   ) {
-    this.decider = new Decider(snapshot, context);
+    this.decider = new Decider(snapshot, context, 'present');
   }
 
   /** Goes through every sleeper, with what is decided for it. */
-  map<T>(step: (decided: Decided) => T): Promise<T[]> {
+  async map<T>(step: (decided: Decided) => T): Promise<T[]> {
+    await this.decider.prepare();
     return mapYielding(this.snapshot.sleepers, sleeper =>
       step(this.decider.decide(sleeper)),
     );

@@ -10,6 +10,7 @@ import { Side } from '../../intent/PlaceGraph';
 import { decide } from './decide';
 import { Leads } from './Leads';
 import { mayNeedPool, PoolNeeds } from './PoolNeeds';
+import { RestingWorkloads } from './RestingWorkloads';
 import { siblingsOf } from './siblingsOf';
 import { describeStart, withStartTime } from './startTimes';
 import {
@@ -59,15 +60,23 @@ export class Decider {
   constructor(
     private readonly snapshot: SleepSnapshot,
     private readonly context: SleepContext,
+    private readonly time: 'present' | 'later',
     readonly intents = new IntentResolver(snapshot, context),
   ) {
+    const resting = new RestingWorkloads(
+      snapshot,
+      context,
+      intents,
+      time === 'present',
+    );
     this.#poolNeeds = new PoolNeeds(
       snapshot,
       context,
       intents,
-      sleeper => this.#decideForOther(sleeper).decision,
+      resting,
+      sleeper => this.#decideForOther(sleeper),
     );
-    this.#leads = new Leads(context, intents, this.#poolNeeds);
+    this.#leads = new Leads(context, intents, this.#poolNeeds, resting);
   }
 
   /** For a caller that is about to decide the node pools, which would otherwise block for long. */
@@ -294,6 +303,7 @@ export class Decider {
         use,
         memory: memory as SleepMemory,
       },
+      this.time,
       this.intents.on(cluster),
     );
   });

@@ -44,6 +44,7 @@ it('a pool starts ahead of what may run on it, also if another pool depends on t
     context,
     intents,
     new PoolNeeds({ sleepers }, context),
+    new Map(),
   );
   sleepers.forEach(sleeper => leads.needOf(sleeper));
   expect(leads.startsAt(other)).toBe(OPENS_AT - 20 * MINUTE);

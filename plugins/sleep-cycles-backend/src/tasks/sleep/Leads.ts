@@ -6,6 +6,7 @@ import { map, min } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
 import { PoolNeeds } from './PoolNeeds';
+import { RestingWorkloads } from './RestingWorkloads';
 import { siblingsOf } from './siblingsOf';
 import { expectedStartOf } from './startTimes';
 import { ManagedSleeper, Need, SleepContext } from './types';
@@ -14,7 +15,7 @@ import { ManagedSleeper, Need, SleepContext } from './types';
 const LONGEST_LEAD = 3 * HOUR;
 
 /** When a start has to begin, for a window that opens later. */
-interface Lead {
+export interface Lead {
   startsAt: number;
   opensAt: number;
 }
@@ -37,6 +38,7 @@ export class Leads {
     private readonly context: SleepContext,
     private readonly intents: IntentResolver<ManagedSleeper>,
     private readonly pools: PoolNeeds,
+    private readonly resting: RestingWorkloads,
   ) {}
 
   needOf(sleeper: ManagedSleeper): Need | undefined {
@@ -87,11 +89,18 @@ export class Leads {
     if (known) return known;
     const leads = group
       .filter(({ marks }) => marks)
-      .map(one => this.#leadOf(one));
+      .map(one => this.#leadOfMember(one));
     const earliest = earliestOf(leads);
     if (!leads.includes(IN_CYCLE)) this.#groupLeads.set(group, earliest);
     return earliest;
   };
+
+  #leadOfMember(sleeper: ManagedSleeper): Lead {
+    const entry = this.resting.get(sleeper);
+    const lead = entry?.lead ?? this.#leadOf(sleeper);
+    if (entry && lead !== IN_CYCLE) entry.lead = lead;
+    return lead;
+  }
 
   #slowBehind(sleeper: ManagedSleeper, intent: SleeperIntent) {
     const { scopes } = this.intents.related(

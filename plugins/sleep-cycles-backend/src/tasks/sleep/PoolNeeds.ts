@@ -7,8 +7,9 @@ import { groupByKey } from '../../groupByKey';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { mapYielding } from '../../mapYielding';
 import { wakeFailureOf } from './decide';
+import type { Decided } from './Decider';
+import { RestingWorkloads } from './RestingWorkloads';
 import {
-  Decision,
   ManagedSleeper,
   Need,
   Note,
@@ -35,7 +36,8 @@ export class PoolNeeds {
     private readonly snapshot: SleepSnapshot,
     private readonly context: SleepContext,
     private readonly intents: IntentResolver<ManagedSleeper>,
-    private readonly decisionOf: (sleeper: ManagedSleeper) => Decision,
+    private readonly resting: RestingWorkloads,
+    private readonly decide: (sleeper: ManagedSleeper) => Decided,
   ) {}
 
   /** A pool that is due asleep asks for the decision of all that may need it. This makes those in slices. */
@@ -118,12 +120,13 @@ export class PoolNeeds {
   );
 
   #isStarting(sleeper: ManagedSleeper): boolean {
-    const { action, note } = this.decisionOf(sleeper);
-    return (
-      action?.type === 'wake' ||
-      (note?.wokenAt !== undefined &&
-        !note.isReported &&
-        !wakeFailureOf(sleeper, note.wokenAt, this.context.now))
-    );
+    if (this.resting.get(sleeper)) return false;
+    const decided = this.decide(sleeper);
+    const { action, note } = decided.decision;
+    if (action?.type === 'wake') return true;
+    if (note?.wokenAt !== undefined && !note.isReported)
+      return !wakeFailureOf(sleeper, note.wokenAt, this.context.now);
+    this.resting.add(decided);
+    return false;
   }
 }

@@ -1,13 +1,10 @@
-import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
-import { map, random, union, uniq } from 'lodash';
+import { map, union } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
-import { keyOf } from '../../intent/Places';
-import { ScopeIndex } from '../../intent/ScopeIndex';
 import { mapYielding } from '../../mapYielding';
-import { ChangedScope, changedScopes, PlanInputs } from './changedScopes';
+import { changeOfInputs, holdsUntil, PlanInputs } from './planInputs';
 import { Decided } from './Decider';
 import { isSameNote } from './ownSleepers';
-import { sleepersAround } from './sleepersAround';
+import { reachedBy } from './reachedBy';
 import {
   ManagedSleeper,
   NO_NOTES,
@@ -31,10 +28,6 @@ interface Entry {
   changesAt: number;
 }
 
-// Bounds the harm of a change that is not foreseen here. A share of them is decided again in each
-// whole minute, which spreads the work and leaves the passes in between to what has changed.
-const LIFETIME_MINUTES = [10, 30] as const;
-
 /**
  * The workloads whose last decision was to change nothing. A plan leaves one out until something
  * that the decision was made from changes. That holds whether or not the last plan was carried out.
@@ -44,11 +37,12 @@ export class SteadyWorkloads {
   /** The ids of all other sleepers. */
   #unsteady = new Set<string>();
   #inputs?: PlanInputs;
+  #now = -Infinity;
   #memory = NO_NOTES;
   #strayIds: string[] = [];
 
   async leaveOut(
-    { doubts, sleepers, slowSleepers }: SleepSnapshot,
+    snapshot: SleepSnapshot,
     {
       memory = NO_NOTES,
       now,
@@ -59,27 +53,28 @@ export class SteadyWorkloads {
     }: SleepContext,
     intents: IntentResolver<ManagedSleeper>,
   ): Promise<Unsteady> {
-    const before = this.#inputs;
+    const { doubts, sleepers, slowSleepers } = snapshot;
+    const before = now < this.#now ? undefined : this.#inputs;
     const { index } = intents;
     const inputs = {
       index,
-      context: { now, overrides, policy, suspension, use },
+      context: { overrides, policy, suspension, use },
     };
-    const scopes =
-      before && doubts.length === 0 && changedScopes(before, inputs);
+    const change =
+      before && doubts.length === 0 && changeOfInputs(before, inputs);
     // While there is doubt, nothing is remembered.
     this.#inputs = doubts.length ? undefined : inputs;
+    this.#now = now;
     let mayBeStray;
-    if (scopes) {
-      const { ids, places } = index.changeFrom(before.index);
-      await this.#forgetAround(
-        [...scopes, ...places],
-        // A slow start moves the wake of what it depends on, as time passes.
-        uniq([...ids, ...map(slowSleepers, 'id')]),
-        before.index,
-        intents,
-        Boolean(use),
-      );
+    if (change) {
+      const { ids } = change;
+      ids.forEach(id => this.#forget(id));
+      if (this.#byId.size)
+        await mapYielding(
+          reachedBy(change, snapshot, intents),
+          reached => reached.forEach(({ id }) => this.#forget(id)),
+          { keepsPace: true },
+        );
       for (const id of ids)
         if (!index.sleeperWith(id)) this.#unsteady.delete(id);
       const changed = memory.keysChangedFrom(this.#memory);
@@ -126,11 +121,7 @@ export class SteadyWorkloads {
       (note?.wokenAt === undefined || note.isReported) &&
       isSameNote(note, memory?.get(sleeper.id));
     if (!isSteady) return;
-    const until = Math.min(
-      changesAt,
-      intent.verdict.until,
-      (Math.floor(now / MINUTE) + random(...LIFETIME_MINUTES)) * MINUTE,
-    );
+    const until = holdsUntil(intent.verdict, changesAt, now);
     this.#byId.set(sleeper.id, { until, changesAt });
     this.#unsteady.delete(sleeper.id);
   }
@@ -138,48 +129,5 @@ export class SteadyWorkloads {
   #forget(id: string): void {
     this.#byId.delete(id);
     this.#unsteady.add(id);
-  }
-
-  /** @param ids - Of sleepers, which count both as they were in the earlier index and as they are. */
-  async #forgetAround(
-    scopes: ChangedScope[],
-    ids: string[],
-    earlier: ScopeIndex<ManagedSleeper>,
-    intents: IntentResolver<ManagedSleeper>,
-    followsUse: boolean,
-  ): Promise<void> {
-    const { index } = intents;
-    const forget = (sleepers: ManagedSleeper[]) =>
-      sleepers.forEach(({ id }) => this.#forget(id));
-    ids.forEach(id => this.#forget(id));
-    if (this.#byId.size === 0) return;
-    const reached = new Map<string, ChangedScope>();
-    const reach = (scope: ChangedScope) =>
-      reached.set(keyOf(scope.entityRef ?? '', scope.namespace), scope);
-    scopes.forEach(reach);
-    // Other clusters decide these too.
-    index.context.policy.sharedRefs.forEach(entityRef => reach({ entityRef }));
-    const namespaces = new Set<string>();
-    for (const either of [earlier, index])
-      await mapYielding(ids, id => {
-        const sleeper = either.sleeperWith(id);
-        if (!sleeper) return;
-        const { namespace } = sleeper;
-        if (namespace) namespaces.add(namespace);
-        for (const { record } of sleeper.finders(either.context))
-          reach({ entityRef: record.ref, namespace });
-      });
-    await mapYielding(
-      [...reached.values()],
-      scope => forget(sleepersAround(scope, intents)),
-      { keepsPace: true },
-    );
-    // Use holds what has no entity by all that runs in its namespace.
-    for (const name of followsUse ? namespaces : [])
-      forget(
-        index
-          .sleepersIn(name)
-          .filter(sleeper => index.ownershipOf(sleeper).entities.length === 0),
-      );
   }
 }

@@ -51,7 +51,11 @@ export async function planSleep(
 ): Promise<Plan<SleepAction, SleepMemory>> {
   const { memory = NO_NOTES, now, policy, trigger } = context;
   await ScopeLayout.prepare(snapshot, context);
-  const decider = new Decider(snapshot, context);
+  const decider = new Decider(
+    snapshot,
+    context,
+    trigger.type === 'forecast' ? 'later' : 'present',
+  );
   const steady = steadyFor(context);
   const open =
     (await steady?.leaveOut(snapshot, context, decider.intents)) ??
