@@ -6,11 +6,12 @@ import { benchClusters } from './clusters';
 import { benchEnvironments } from './environments';
 import { benchFleet } from './fleet';
 import { benchIdle } from './idle';
+import { benchPools } from './pools';
 import { figure, heading } from './report';
 
-const USAGE = `Usage: npm run bench -- [fleet] [environments] [clusters] [cloud] [idle] [options]
+const USAGE = `Usage: npm run bench -- [fleet] [environments] [pools] [clusters] [cloud] [idle] [options]
   --sizes LIST       numbers of workloads for "fleet", in hundreds and from 300; default 1000,10000
-  --namespaces N     number of previews for "environments", in tens and from 400; default 2000
+  --namespaces N     number of previews for "environments" and "pools", in tens and from 400; default 2000
   --idle-minutes N   default 30, which covers the renewal of every watch
   --profile FOLDER   write the backend's CPU profiles there`;
 
@@ -46,6 +47,7 @@ runTrial(async () => {
     },
     environments: () =>
       benchEnvironments(Number(values.namespaces), values.profile),
+    pools: () => benchPools(Number(values.namespaces), values.profile),
     clusters: benchClusters,
     cloud: benchCloud,
     idle: () => benchIdle(Number(values['idle-minutes'])),
