@@ -15,8 +15,15 @@ import {
   roundOf,
   startBackend,
 } from './previews';
-import { figure, figureOfLoad, figureOfTimes, heading, millis } from './report';
-import { awaitPatches, MINUTE, timed } from './timing';
+import {
+  figure,
+  figureOfLoad,
+  figureOfTimes,
+  heading,
+  millis,
+  seconds,
+} from './report';
+import { awaitPatches, median, MINUTE, receivedAt, timed } from './timing';
 import { floodDuring } from './visits';
 
 const POOLS = 3;
@@ -28,6 +35,19 @@ const START_TAKES = MINUTE;
 const poolOf = (index: number) => `pool-${index}`;
 const poolPath = (index: number) =>
   `/entities/resource/default/${poolOf(index)}`;
+
+async function awaitPoolsAsleep(backend: BackendProcess): Promise<void> {
+  await eventually(async () => {
+    for (const pool of range(POOLS)) {
+      const { clusters } = await backend.request<EntityAvailability>(
+        'GET',
+        poolPath(pool),
+      );
+      const state = clusters[0]?.state;
+      if (state !== 'asleep') throw new Error(`Pool ${pool} is ${state}`);
+    }
+  }, 2 * MINUTE);
+}
 
 async function measureTab(
   backend: BackendProcess,
@@ -43,13 +63,14 @@ async function measureTab(
 }
 
 async function measureAsleep(backend: BackendProcess): Promise<void> {
-  await backend.call('load', false);
+  const cpus = [];
   for (const _ of range(PASSES)) {
+    await backend.call('load', false);
     await backend.request('POST', '/clusters/dev/tasks/sleep/runs');
     await delay(1000);
+    cpus.push((await backend.call('load')).cpu);
   }
-  const { cpu } = await backend.call('load');
-  figure('CPU for a run with nothing to do', millis(cpu / PASSES));
+  figure('CPU for a run with nothing to do', `median ${millis(median(cpus))}`);
   await measureTab(backend, "A sleeping pool's tab", poolPath(0));
   await figureOfLoad('during those', backend);
 }
@@ -92,6 +113,42 @@ async function measureStart(
   await awaitPatches(more, VISITED * PER_PREVIEW);
 }
 
+/** Every preview is due awake at once, and waits for the pools. */
+async function measureWakeOfAll(
+  rig: Rig,
+  backend: BackendProcess,
+  previews: number,
+): Promise<void> {
+  await rig.admin.delete(
+    '/api/v1/namespaces/default/pods?gracePeriodSeconds=0',
+  );
+  // The overrides and the visits run out.
+  await rig.travel(rig.now + 2 * 60 * MINUTE);
+  await awaitPoolsAsleep(backend);
+  await delay(10_000);
+
+  const more = rig.sandbox.followAudit();
+  await backend.call('load');
+  await backend.request('POST', '/clusters/dev/overrides', {
+    state: 'awake',
+    for: '1h',
+  });
+  await floodDuring(
+    backend,
+    range(VISITED).map(namespaceOf),
+    'A visit, while all wait for the pools',
+    () => delay(START_TAKES / 2),
+  );
+  await figureOfLoad('during those', backend);
+  await measureTab(backend, "A waiting entity's tab", entityPath(0));
+  const writes = await awaitPatches(more, previews * PER_PREVIEW);
+  figure(
+    'Then all wake in',
+    seconds(receivedAt(writes.at(-1)!) - receivedAt(writes[0])),
+  );
+  await figureOfLoad('until then', backend);
+}
+
 /** The previews of `environments`, and node pools that sleep whenever no preview needs them. */
 export async function benchPools(previews: number, profile?: string) {
   const [rig, aws] = await Promise.all([
@@ -115,17 +172,7 @@ export async function benchPools(previews: number, profile?: string) {
     `${previews} namespaces with ${previews * PER_PREVIEW} Deployments, on ${POOLS} node pools`,
   );
   const backend = await startBackend(rig, previews, { aws, profile });
-  await eventually(async () => {
-    for (const pool of range(POOLS)) {
-      const { clusters } = await backend.request<EntityAvailability>(
-        'GET',
-        poolPath(pool),
-      );
-      const state = clusters[0]?.state;
-      if (state !== 'asleep') throw new Error(`Pool ${pool} is ${state}`);
-    }
-  }, 2 * MINUTE);
-
+  await awaitPoolsAsleep(backend);
   await measureAsleep(backend);
   await measureStart(rig, backend, previews);
   await backend.call('load');
@@ -136,6 +183,7 @@ export async function benchPools(previews: number, profile?: string) {
     'First write after a Wake of one preview',
   );
   await figureOfLoad('during those', backend);
+  await measureWakeOfAll(rig, backend, previews);
   await rig.stop();
   await aws.stop();
 }

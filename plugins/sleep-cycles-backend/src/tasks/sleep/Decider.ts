@@ -50,6 +50,9 @@ const POSTPONING_REASONS: Array<Reason | undefined> = [
   'unsynced',
 ];
 
+// A whole fleet may be waiting, and wording a duration takes a fifth as long as deciding. There are few timeouts.
+const describeTimeout = memoize(describeDuration);
+
 /** Decides sleepers, and orders them: dependencies wake first and sleep last. */
 export class Decider {
   /** Only those that another sleeper's decision has asked for. The rest are garbage at once, which is cheap to collect. */
@@ -152,14 +155,14 @@ export class Decider {
     const waits = [
       ...unreadable.map(cluster => ({
         until: waitingSince + dependencyTimeout,
-        message: `It depends on something on ${cluster}, which cannot be read. It waits up to ${describeDuration(dependencyTimeout)} for that cluster.`,
+        message: `It depends on something on ${cluster}, which cannot be read. It waits up to ${describeTimeout(dependencyTimeout)} for that cluster.`,
       })),
       ...ahead
         .filter(other => now < deadlineOf(other))
         .slice(0, 1)
         .map(other => ({
           until: Math.min(deadlineOf(other), stuckAt),
-          message: `It waits for ${other.name}, which it ${needed.includes(other) ? 'depends on' : 'may need'}, to be ready. That gets up to ${describeDuration(timeoutOf(other))} from its own wake.`,
+          message: `It waits for ${other.name}, which it ${needed.includes(other) ? 'depends on' : 'may need'}, to be ready. That gets up to ${describeTimeout(timeoutOf(other))} from its own wake.`,
         })),
     ];
     const wait = waits.find(({ until }) => now < until);
@@ -206,7 +209,7 @@ export class Decider {
       return shutdown ? [{ ...shutdown, name, changesAt, timeout }] : [];
     });
     if (!awaited) return decided.decision;
-    const message = `It waits for ${awaited.name}, which depends on it, to stop. That gets up to ${describeDuration(awaited.timeout)} to shut down.${awaited.detail}`;
+    const message = `It waits for ${awaited.name}, which depends on it, to stop. That gets up to ${describeTimeout(awaited.timeout)} to shut down.${awaited.detail}`;
     return {
       skip: { reason: 'awaits-dependant', message },
       note,
