@@ -19,6 +19,14 @@ const LISTS = [
   'savings',
 ];
 
+function figureOfList(measure: string, times: number[]): void {
+  figureOfTimes(measure, times, 150);
+  figure('The first of those', millis(times[0]), [
+    'at most 150 ms',
+    times[0] <= 150,
+  ]);
+}
+
 /** Requests are spaced out, so that the cluster changes between any two of them. */
 async function measureRequests(
   backend: BackendProcess,
@@ -44,11 +52,12 @@ async function measureRequests(
     range(PAGES).map(page => `/fleet?list=${LISTS[page % LISTS.length]}`),
     400,
   );
-  figureOfTimes(`GET /fleet, each list, for ${who}`, pages, 150);
-  figure('The first of those', millis(pages[0]), [
-    'at most 150 ms',
-    pages[0] <= 150,
-  ]);
+  figureOfList(`GET /fleet, each list, for ${who}`, pages);
+  // The fleet page asks for this too.
+  figureOfList(
+    `GET /clusters, for ${who}`,
+    await timesOf(Array(PAGES).fill('/clusters'), 400),
+  );
 }
 
 export async function measureViews(

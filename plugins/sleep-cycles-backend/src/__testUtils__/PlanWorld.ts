@@ -231,6 +231,12 @@ export class PlanWorld {
     };
   }
 
+  async nextRun() {
+    const { snapshot, context } = this.observe();
+    const trigger = { type: 'next-run' };
+    return (await planSleep(snapshot, { ...context, trigger })).changesAt;
+  }
+
   carryOut({ actions, memoryChanges }) {
     this.memory = MAP_ENTRIES.withChanges(
       this.memory,

@@ -6,6 +6,7 @@ import { Plan, PlanContext } from '../tasks/types';
 import { PassThrottle } from './PassThrottle';
 import { Loaded } from './Planner';
 import { TICK } from './Reconciler';
+import { shareWhilePending } from './shareWhilePending';
 import { PassStart, TaskLoop, TaskLoopOptions } from './TaskLoop';
 import { resumedAt } from './TaskState';
 
@@ -39,7 +40,7 @@ export class SleepLoop extends TaskLoop {
   }
 
   async nextRun(_: PlanContext, booked?: Suspension): Promise<number> {
-    return resumedAt((await this.preview()).changesAt ?? Infinity, booked);
+    return resumedAt((await this.#planNextRun()).changesAt ?? Infinity, booked);
   }
 
   /** What a run at a later time would do, if nothing else changed until then. */
@@ -96,6 +97,11 @@ export class SleepLoop extends TaskLoop {
     await this.state.replaceMemory(memory, plan);
     this.#whileSuspended.set(inputs, context.now, Infinity);
   }
+
+  readonly #planNextRun = shareWhilePending(async () => {
+    const { context } = await this.planner.load();
+    return this.planner.plan({ ...context, trigger: { type: 'next-run' } });
+  });
 
   /** While the last one's writes still wait, the next could only add to them. */
   #mayPutOffWholePlan(): boolean {

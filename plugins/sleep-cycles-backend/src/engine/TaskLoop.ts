@@ -8,6 +8,7 @@ import { Plan, PlanContext, Task } from '../tasks/types';
 import { PassQueue } from './PassQueue';
 import { Loaded, Planner } from './Planner';
 import { Pass, Reconciler, ReconcilerOptions } from './Reconciler';
+import { shareWhilePending } from './shareWhilePending';
 import { TaskState } from './TaskState';
 import { RunTracker } from './RunTracker';
 
@@ -36,7 +37,6 @@ export abstract class TaskLoop {
   );
   #interruption = new AbortController();
   #isActive = false;
-  #preview?: Promise<Plan>;
 
   constructor(protected readonly options: TaskLoopOptions) {
     const { accessReview, clock, cluster, gate, stores, task } = options;
@@ -69,15 +69,9 @@ export abstract class TaskLoop {
   }
 
   /** What a run would do now. Viewers who ask at the same time share the reads. */
-  preview(): Promise<Plan> {
-    this.#preview ??= this.planner
-      .load()
-      .then(({ context }) => this.planPreview(context))
-      .finally(() => {
-        this.#preview = undefined;
-      });
-    return this.#preview;
-  }
+  readonly preview = shareWhilePending(async () =>
+    this.planPreview((await this.planner.load()).context),
+  );
 
   /** Like `preview`, for a run that a person asks for. */
   previewRequestedRun(): Promise<Plan> {

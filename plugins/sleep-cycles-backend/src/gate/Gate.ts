@@ -21,7 +21,12 @@ import { ClusterWriter } from '../tasks/ClusterWriter';
 import { DeletionCap } from './DeletionCap';
 import { dueAmong } from './dueAmong';
 import { Recorder, RecorderOptions } from './Recorder';
-import { RetryState, StoredRetryState, targetKey } from './RetryState';
+import {
+  failuresIn,
+  RetryState,
+  StoredRetryState,
+  targetKey,
+} from './RetryState';
 import { RetryThrottle } from './RetryThrottle';
 import { Write, WriteQueue } from './WriteQueue';
 
@@ -132,9 +137,9 @@ export class Gate {
 
   async failures(): Promise<FailureLookup> {
     const { documents } = this.options.stores;
-    return new RetryState(
+    return failuresIn(
       (await documents.read<StoredRetryState>(this.#retriesKey)).body,
-    ).failureOf;
+    );
   }
 
   /** A plan as the cap would leave it. */

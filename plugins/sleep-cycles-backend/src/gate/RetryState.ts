@@ -24,19 +24,19 @@ export const targetKey = ({ kind, namespace = '', name }: Target) =>
 const keyOf = ({ type, target }: { type: string; target: Target }) =>
   `${type}/${targetKey(target)}`;
 
+/** Every view needs it, so it copies nothing. It is asked about every sleeper, and mostly nothing has failed. */
+export function failuresIn(stored?: StoredRetryState): FailureLookup {
+  return isEmpty(stored?.entries)
+    ? () => undefined
+    : (type, target) => stored!.entries[keyOf({ type, target })]?.failure;
+}
+
 /** What the gate remembers of one task, so that it neither hammers the cluster nor repeats itself in history. */
 export class RetryState {
   #entries: StoredRetryState['entries'];
 
   constructor(stored: StoredRetryState | undefined) {
     this.#entries = { ...stored?.entries };
-  }
-
-  /** It is asked about every sleeper, and mostly nothing has failed. */
-  get failureOf(): FailureLookup {
-    return isEmpty(this.#entries)
-      ? () => undefined
-      : (type, target) => this.#entries[keyOf({ type, target })]?.failure;
   }
 
   get stored(): StoredRetryState {

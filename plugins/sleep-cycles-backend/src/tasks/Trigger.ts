@@ -9,6 +9,8 @@ export type Trigger =
   | { type: 'run' }
   /** The plan is only shown, so it lists later steps as well. */
   | { type: 'preview' }
+  /** Only the time of the plan's next change is shown. */
+  | { type: 'next-run' }
   /** The plan is for a later time, by which all that only waits its turn will have had it. */
   | { type: 'forecast' }
   | { type: 'before-wake' }

@@ -1,11 +1,7 @@
-import {
-  ClusterConfig,
-  MINUTE,
-} from 'backstage-plugin-sleep-cycles-node/internal';
 import { once, pick } from 'lodash';
-import { LRUCache } from 'lru-cache';
 import { IntentResolver } from '../../intent/IntentResolver';
 import type { Decided } from './Decider';
+import { keptWhileAsked } from './keptWhileAsked';
 import type { Lead } from './Leads';
 import { isSameNote } from './ownSleepers';
 import { changeOfInputs, holdsUntil, PlanInputs } from './planInputs';
@@ -35,11 +31,10 @@ interface Shared {
 // Following more changes than this would block for longer than a slice.
 const MOST_CHANGES = 1000;
 
-// It holds a whole snapshot, so it is dropped once no pool asks.
-const byCluster = new LRUCache<ClusterConfig, Shared>({
-  ttl: 3 * MINUTE,
-  ttlAutopurge: true,
-});
+const sharedOn = keptWhileAsked<Shared>(() => ({
+  byId: new Map(),
+  memory: NO_NOTES,
+}));
 
 /**
  * The workloads that were last found not to be starting. A pool that is due asleep asks that of all that may
@@ -81,16 +76,11 @@ export class RestingWorkloads {
     });
   }
 
-  readonly #shared = once(() => {
-    const { config } = this.context;
-    if (!this.isShared || this.snapshot.doubts.length) return undefined;
-    const shared = byCluster.get(config) ?? {
-      byId: new Map(),
-      memory: NO_NOTES,
-    };
-    byCluster.set(config, shared);
-    return shared;
-  });
+  readonly #shared = once(() =>
+    this.isShared && this.snapshot.doubts.length === 0
+      ? sharedOn(this.context.config)
+      : undefined,
+  );
 
   /** Another reader may have had its turn since the last call. */
   #entries(): Map<string, Entry> | undefined {

@@ -1,6 +1,6 @@
 import { KINDS } from 'backstage-plugin-sleep-cycles-node/internal';
 import * as fc from 'fast-check';
-import { range, remove } from 'lodash';
+import { chunk, range, remove } from 'lodash';
 import { component } from '../../__testUtils__/entities';
 import { CHANGES, stepsOf } from '../../__testUtils__/planChanges';
 import { ID, NAMES, PlanWorld } from '../../__testUtils__/PlanWorld';
@@ -25,6 +25,37 @@ it('a plan that leaves steady workloads out, and its scopes, are the same as fro
     }),
     { seed: 1, numRuns: 80 },
   );
+});
+
+it('the next run is the same as from scratch, however many changes have come since it was last asked for', async () => {
+  await fc.assert(
+    fc.asyncProperty(stepsOf(CHANGES), async steps => {
+      const world = new PlanWorld();
+      await world.settle();
+      for (const some of chunk(steps, 3)) {
+        await world.nextRun();
+        for (const {
+          change: [name, ...values],
+          then,
+        } of some) {
+          CHANGES[name][1](world, ...values);
+          await world[then]?.(await world.plan());
+        }
+        expect(await world.nextRun()).toBe((await world.plan(true)).changesAt);
+      }
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
+
+it('asking for the next run again decides no workload', async () => {
+  const world = new PlanWorld();
+  await world.settle();
+  await world.nextRun();
+  const decide = jest.spyOn(Decider.prototype, 'decide');
+  expect(await world.nextRun()).toBe(Date.parse('2035-01-08T12:10Z'));
+  expect(decide).not.toHaveBeenCalled();
+  decide.mockRestore();
 });
 
 it('after hundreds of entities change at once, the plan is the same as from scratch', async () => {

@@ -8,6 +8,7 @@ import { ScopeLayout } from '../../intent/ScopeLayout';
 import { mapYielding } from '../../mapYielding';
 import { Plan } from '../types';
 import { Decider } from './Decider';
+import { keptWhileAsked } from './keptWhileAsked';
 import { isSameNote, noteOf } from './ownSleepers';
 import { sleepersAround } from './sleepersAround';
 import { SteadyWorkloads, Unsteady } from './SteadyWorkloads';
@@ -23,10 +24,12 @@ import {
 } from './types';
 
 const steadyByCluster = new WeakMap<ClusterConfig, SteadyWorkloads>();
+const steadyForNextRun = keptWhileAsked(() => new SteadyWorkloads());
 
-/** Only the passes of the loop remember any, as they come one at a time and show no skips. */
+/** Only those plans remember any that come one at a time and show no skips. */
 function steadyFor({ config, trigger }: SleepContext) {
   if (trigger.type === 'focus') return undefined;
+  if (trigger.type === 'next-run') return steadyForNextRun(config);
   return trigger.type === 'tick' || trigger.type === 'run'
     ? entryOf(steadyByCluster, config, () => new SteadyWorkloads())
     : new SteadyWorkloads();
