@@ -70,6 +70,7 @@ export class Decider {
       snapshot,
       context,
       intents,
+      sleeper => this.#leads.of(sleeper),
       time === 'present',
     );
     this.#poolNeeds = new PoolNeeds(

@@ -44,7 +44,7 @@ export class Leads {
   needOf(sleeper: ManagedSleeper): Need | undefined {
     const { config, memory, now, policy } = this.context;
     if (!policy.isSettled) return undefined;
-    const { startsAt, opensAt } = this.#leadOf(sleeper);
+    const { startsAt, opensAt } = this.of(sleeper);
     if (now < startsAt && memory?.get(sleeper.id)?.earlyFor !== opensAt)
       return undefined;
     return {
@@ -59,7 +59,7 @@ export class Leads {
     return this.#leads.get(sleeper)?.startsAt;
   }
 
-  #leadOf(sleeper: ManagedSleeper): Lead {
+  of(sleeper: ManagedSleeper): Lead {
     if (!this.#leads.has(sleeper)) {
       this.#leads.set(sleeper, IN_CYCLE);
       this.#leads.set(sleeper, this.#workOutLead(sleeper));
@@ -77,7 +77,7 @@ export class Leads {
     const { startsAt, opensAt } = earliestOf([
       { startsAt: wakesAt, opensAt: wakesAt },
       ...(isNear ? this.#slowBehind(sleeper, intent) : []).map(other =>
-        this.#leadOf(other),
+        this.of(other),
       ),
       ...this.pools.groupsFor(sleeper).map(this.#leadOfGroup),
     ]);
@@ -89,18 +89,11 @@ export class Leads {
     if (known) return known;
     const leads = group
       .filter(({ marks }) => marks)
-      .map(one => this.#leadOfMember(one));
+      .map(one => this.resting.get(one)?.lead ?? this.of(one));
     const earliest = earliestOf(leads);
     if (!leads.includes(IN_CYCLE)) this.#groupLeads.set(group, earliest);
     return earliest;
   };
-
-  #leadOfMember(sleeper: ManagedSleeper): Lead {
-    const entry = this.resting.get(sleeper);
-    const lead = entry?.lead ?? this.#leadOf(sleeper);
-    if (entry && lead !== IN_CYCLE) entry.lead = lead;
-    return lead;
-  }
 
   #slowBehind(sleeper: ManagedSleeper, intent: SleeperIntent) {
     const { scopes } = this.intents.related(

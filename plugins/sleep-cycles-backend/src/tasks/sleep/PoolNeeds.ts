@@ -48,7 +48,12 @@ export class PoolNeeds {
       .flatMap(pool => this.groupsFor(pool));
     for (const group of new Set(groups)) {
       let isFound = false;
-      await mapYielding(group, one => (isFound ||= this.#isStarting(one)), {
+      const look = (one: ManagedSleeper) => {
+        if (isFound) return;
+        this.resting.hold(one);
+        isFound = this.#isStarting(one);
+      };
+      await mapYielding(group, look, {
         signal: this.context.signal,
         keepsPace: true,
       });
@@ -126,7 +131,8 @@ export class PoolNeeds {
     if (action?.type === 'wake') return true;
     if (note?.wokenAt !== undefined && !note.isReported)
       return !wakeFailureOf(sleeper, note.wokenAt, this.context.now);
-    this.resting.add(decided);
+    // Its pods may recover before a pass has noted the failure.
+    if (action?.type !== 'report-failure') this.resting.add(decided);
     return false;
   }
 }

@@ -123,6 +123,16 @@ const setNote = (world, name, note) => {
   world.memory = world.memory.with([[uid, note]]);
 };
 
+function startOnlyJob(world, note) {
+  world.annotate('job', 'sleep-cycles/awake', '08:00-18:00');
+  remove(
+    world.workloads,
+    ({ name, namespace }) => name === 'job' && namespace !== 'pr-1',
+  );
+  world.scale(positionOf(world, 'job'), 2, { labels: { [ID]: 'job' } });
+  setNote(world, 'job', note);
+}
+
 it.each([
   [
     'it is excluded',
@@ -144,17 +154,19 @@ it.each([
     world => travel(world, '12:36'),
   ],
   [
-    'its note tells of a new wake',
+    'a failure that only a view has seen is over',
     'pr-1/job',
     world => {
-      world.annotate('job', 'sleep-cycles/awake', '08:00-18:00');
-      remove(
-        world.workloads,
-        ({ name, namespace }) => name === 'job' && namespace !== 'pr-1',
-      );
-      world.scale(positionOf(world, 'job'), 2, { labels: { [ID]: 'job' } });
-      setNote(world, 'job', { wokenAt: world.now - HOUR, isReported: true });
+      startOnlyJob(world, { wokenAt: world.now - 3 * MINUTE });
+      world.surroundings.podTroubles.of = () => ({ isLasting: true, age: 0 });
     },
+    world => (world.surroundings.podTroubles.of = () => undefined),
+  ],
+  [
+    'its note tells of a new wake',
+    'pr-1/job',
+    world =>
+      startOnlyJob(world, { wokenAt: world.now - HOUR, isReported: true }),
     world => setNote(world, 'job', { wokenAt: world.now }),
   ],
 ])(
@@ -175,11 +187,11 @@ it.each([
 describe('a view of the sleeping pools looks at', () => {
   afterEach(() => jest.restoreAllMocks());
 
-  function workloadsLookedAt(world) {
+  function workloadsLookedAt(shows) {
     const intentOf = jest
       .spyOn(IntentResolver.prototype, 'intentOf')
       .mockClear();
-    viewOf(world).forEach(show => show());
+    shows.forEach(show => show());
     return uniq(
       intentOf.mock.calls
         .filter(([{ sort }]) => sort === 'workload')
@@ -198,12 +210,32 @@ describe('a view of the sleeping pools looks at', () => {
   it('no workload while nothing changes, also after a forecast', async () => {
     const world = await worldWithNoMachine();
     viewOf(world, { later: HOUR }).forEach(show => show());
-    expect(workloadsLookedAt(world)).toEqual([]);
+    expect(workloadsLookedAt(viewOf(world))).toEqual([]);
+  });
+
+  it('no workload once it is prepared, although another reader has had all forgotten', async () => {
+    const world = await worldWithNoMachine();
+    const { snapshot, context } = world.observe();
+    const decider = new Decider(snapshot, context, 'present');
+    await decider.prepare();
+    CHANGES.override[1](world, '', undefined, 'asleep', 0);
+    viewOf(world).forEach(show => show());
+    const shows = snapshot.slowSleepers.map(pool => () => decider.decide(pool));
+    expect(workloadsLookedAt(shows)).toEqual([]);
+  });
+
+  it('no workload after a wake, which had kept the pool from needing their leads', async () => {
+    const world = await worldWithNoMachine();
+    CHANGES.override[1](world, '', undefined, 'asleep', 0);
+    CHANGES.override[1](world, refOf('job'), 'pr-2', 'awake', 0);
+    viewOf(world).forEach(show => show());
+    CHANGES.endOverride[1](world);
+    expect(workloadsLookedAt(viewOf(world))).not.toContain('shop/web');
   });
 
   it('only what a Wake reaches', async () => {
     const world = await worldWithNoMachine();
     CHANGES.override[1](world, refOf('job'), 'pr-2', 'awake', 0);
-    expect(workloadsLookedAt(world)).toEqual(['pr-2/job']);
+    expect(workloadsLookedAt(viewOf(world))).toEqual(['pr-2/job']);
   });
 });

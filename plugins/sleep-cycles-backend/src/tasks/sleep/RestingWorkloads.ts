@@ -18,7 +18,7 @@ interface Entry {
   /** Views overlap, so the next reader's time may be a little earlier. */
   from: number;
   until: number;
-  lead?: Lead;
+  lead: Lead;
 }
 
 /** The entries, by id, and what they were last brought up to date with. */
@@ -42,12 +42,14 @@ const sharedOn = keptWhileAsked<Shared>(() => ({
  */
 export class RestingWorkloads {
   readonly #inputs: PlanInputs;
+  readonly #held = new Map<string, Entry>();
 
   /** @param isShared - False for a later time, whose answers would replace those for now. */
   constructor(
     private readonly snapshot: SleepSnapshot,
     private readonly context: SleepContext,
     private readonly intents: IntentResolver<ManagedSleeper>,
+    private readonly leadOf: (sleeper: ManagedSleeper) => Lead,
     private readonly isShared: boolean,
   ) {
     this.#inputs = {
@@ -58,8 +60,14 @@ export class RestingWorkloads {
 
   get({ id }: ManagedSleeper): Entry | undefined {
     const { now } = this.context;
-    const entry = this.#entries()?.get(id);
+    const entry = this.#held.get(id) ?? this.#entries()?.get(id);
     return entry && entry.from <= now && now < entry.until ? entry : undefined;
+  }
+
+  /** Keeps an answer for this reader, whatever others forget while it yields. */
+  hold(sleeper: ManagedSleeper): void {
+    const entry = this.get(sleeper);
+    if (entry) this.#held.set(sleeper.id, entry);
   }
 
   add({ sleeper, intent, decision: { changesAt = 0 } }: Decided): void {
@@ -72,7 +80,7 @@ export class RestingWorkloads {
         changesAt > now ? changesAt : Infinity,
         now,
       ),
-      lead: undefined,
+      lead: this.leadOf(sleeper),
     });
   }
 
