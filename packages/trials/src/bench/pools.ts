@@ -23,7 +23,13 @@ import {
   millis,
   seconds,
 } from './report';
-import { awaitPatches, median, MINUTE, receivedAt, timed } from './timing';
+import {
+  awaitPatches,
+  median,
+  MINUTE,
+  receivedAt,
+  timeRequests,
+} from './timing';
 import { floodDuring } from './visits';
 
 const POOLS = 3;
@@ -54,11 +60,7 @@ async function measureTab(
   title: string,
   path: string,
 ): Promise<void> {
-  const times = [];
-  for (const _ of range(TABS)) {
-    times.push(await timed(() => backend.request('GET', path)));
-    await delay(60);
-  }
+  const times = await timeRequests(backend, Array(TABS).fill(path), 60);
   figureOfTimes(title, times, 50);
 }
 

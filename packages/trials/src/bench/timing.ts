@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { clamp, countBy, range } from 'lodash';
 import { AuditedRequest } from 'sleep-cycles-sandbox';
+import { BackendProcess, Caller } from '../rig/BackendProcess';
 import { Rig } from '../rig/Rig';
 
 export const MINUTE = 60_000;
@@ -81,6 +82,23 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** Gets each path in turn, with a pause after each. */
+export async function timeRequests(
+  backend: BackendProcess,
+  paths: string[],
+  pause: number,
+  caller?: Caller,
+): Promise<number[]> {
+  const times = [];
+  for (const path of paths) {
+    times.push(
+      await timed(() => backend.request('GET', path, undefined, caller)),
+    );
+    await delay(pause);
+  }
+  return times;
 }
 
 /** So many indices, evenly from `start` up to `end`. */

@@ -1,10 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { range } from 'lodash';
 import { BackendProcess, Caller, GUEST_TEAMS } from '../rig/BackendProcess';
 import { Company } from './Company';
 import { entityPath, PER_SYSTEM, SYSTEMS_PER_TEAM } from './population';
 import { figure, figureOfLoad, figureOfTimes, millis } from './report';
-import { spread, timed } from './timing';
+import { spread, timeRequests } from './timing';
 
 const TABS = 200;
 const PAGES = 64;
@@ -33,16 +32,8 @@ async function measureRequests(
   entities: number,
   [who, caller]: [string, Caller?],
 ): Promise<void> {
-  const timesOf = async (paths: string[], pause: number) => {
-    const times = [];
-    for (const path of paths) {
-      times.push(
-        await timed(() => backend.request('GET', path, undefined, caller)),
-      );
-      await delay(pause);
-    }
-    return times;
-  };
+  const timesOf = (paths: string[], pause: number) =>
+    timeRequests(backend, paths, pause, caller);
   figureOfTimes(
     `An entity's tab, for ${who}`,
     await timesOf(spread(TABS, 0, entities).map(entityPath), 60),

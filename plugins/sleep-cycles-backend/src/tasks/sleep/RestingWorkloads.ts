@@ -1,10 +1,15 @@
-import { once, pick } from 'lodash';
+import { once } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import type { Decided } from './Decider';
 import { keptWhileAsked } from './keptWhileAsked';
 import type { Lead } from './Leads';
 import { isSameNote } from './ownSleepers';
-import { changeOfInputs, holdsUntil, PlanInputs } from './planInputs';
+import {
+  changeOfInputs,
+  holdsUntil,
+  PlanInputs,
+  planInputsOf,
+} from './planInputs';
 import { reachedBy } from './reachedBy';
 import {
   ManagedSleeper,
@@ -52,10 +57,7 @@ export class RestingWorkloads {
     private readonly leadOf: (sleeper: ManagedSleeper) => Lead,
     private readonly isShared: boolean,
   ) {
-    this.#inputs = {
-      index: intents.index,
-      context: pick(context, 'overrides', 'policy', 'suspension', 'use'),
-    };
+    this.#inputs = planInputsOf(intents.index, context);
   }
 
   get({ id }: ManagedSleeper): Entry | undefined {

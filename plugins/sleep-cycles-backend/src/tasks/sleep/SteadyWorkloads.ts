@@ -1,7 +1,12 @@
 import { map, union } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { mapYielding } from '../../mapYielding';
-import { changeOfInputs, holdsUntil, PlanInputs } from './planInputs';
+import {
+  changeOfInputs,
+  holdsUntil,
+  PlanInputs,
+  planInputsOf,
+} from './planInputs';
 import { Decided } from './Decider';
 import { isSameNote } from './ownSleepers';
 import { reachedBy } from './reachedBy';
@@ -43,23 +48,14 @@ export class SteadyWorkloads {
 
   async leaveOut(
     snapshot: SleepSnapshot,
-    {
-      memory = NO_NOTES,
-      now,
-      overrides,
-      policy,
-      suspension,
-      use,
-    }: SleepContext,
+    context: SleepContext,
     intents: IntentResolver<ManagedSleeper>,
   ): Promise<Unsteady> {
     const { doubts, sleepers, slowSleepers } = snapshot;
+    const { memory = NO_NOTES, now } = context;
     const before = now < this.#now ? undefined : this.#inputs;
     const { index } = intents;
-    const inputs = {
-      index,
-      context: { overrides, policy, suspension, use },
-    };
+    const inputs = planInputsOf(index, context);
     const change =
       before && doubts.length === 0 && changeOfInputs(before, inputs);
     // While there is doubt, nothing is remembered.

@@ -12,6 +12,13 @@ export interface PlanInputs {
   context: Pick<SleepContext, 'overrides' | 'policy' | 'suspension' | 'use'>;
 }
 
+export function planInputsOf(
+  index: PlanInputs['index'],
+  { overrides, policy, suspension, use }: SleepContext,
+): PlanInputs {
+  return { index, context: { overrides, policy, suspension, use } };
+}
+
 export type ChangedScope = Omit<Scope, 'cluster'>;
 
 export interface Change {
