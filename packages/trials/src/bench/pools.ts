@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { EntityAvailability } from 'backstage-plugin-sleep-cycles-common';
-import { range } from 'lodash';
+import { difference, range } from 'lodash';
 import { AwsStandIn, eventually } from 'sleep-cycles-sandbox';
 import { BackendProcess } from '../rig/BackendProcess';
 import { entityOf } from '../rig/CatalogStandIn';
@@ -90,15 +90,11 @@ async function occupyPools({ admin }: Rig): Promise<void> {
   }
 }
 
-/** The visited previews come last in the cluster's list, where they take longest to find. */
 async function measureStart(
   rig: Rig,
   backend: BackendProcess,
-  previews: number,
+  visited: number[],
 ): Promise<void> {
-  const visited = range(previews)
-    .sort((a, b) => (namespaceOf(a) < namespaceOf(b) ? -1 : 1))
-    .slice(-VISITED);
   const more = rig.sandbox.followAudit();
   await floodDuring(
     backend,
@@ -176,12 +172,16 @@ export async function benchPools(previews: number, profile?: string) {
   const backend = await startBackend(rig, previews, { aws, profile });
   await awaitPoolsAsleep(backend);
   await measureAsleep(backend);
-  await measureStart(rig, backend, previews);
+  // These come last in the cluster's list, where they take longest to find.
+  const visited = range(previews)
+    .sort((a, b) => (namespaceOf(a) < namespaceOf(b) ? -1 : 1))
+    .slice(-VISITED);
+  await measureStart(rig, backend, visited);
   await backend.call('load');
   await measurePresses(
     rig,
     backend,
-    roundOf(0, previews),
+    difference(roundOf(0, previews), visited),
     'First write after a Wake of one preview',
   );
   await figureOfLoad('during those', backend);
