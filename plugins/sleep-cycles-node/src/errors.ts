@@ -2,9 +2,11 @@
 export class RefusalError extends Error {
   name = 'RefusalError';
 
+  /** @param objectName - The object that an API server's refusal is about. */
   constructor(
     readonly status: number,
     message: string,
+    readonly objectName?: string,
   ) {
     super(message);
   }

@@ -290,7 +290,7 @@ describe('use', () => {
     await expectCounts(backend, [api], [0]);
   });
 
-  it('can come from a module’s own source', async () => {
+  async function startInConstantUse(annotations) {
     const api = await addExposed();
     const module = createBackendModule({
       pluginId: 'sleep-cycles',
@@ -311,7 +311,7 @@ describe('use', () => {
     });
     const backend = await start({
       at: '2035-01-08T17:50:00Z',
-      entities: [component('api', OFFICE_HOURS)],
+      entities: [component('api', { ...OFFICE_HOURS, ...annotations })],
       cluster: {
         activity: { logs: { namespace: api.namespace, workload: 'api' } },
       },
@@ -319,7 +319,19 @@ describe('use', () => {
       features: [createBackendFeatureLoader({ loader: () => [module] })],
     });
     await runUntil(await measured(backend), '18:10');
+    return { api, backend };
+  }
+
+  it('can come from a module’s own source', async () => {
+    const { api, backend } = await startInConstantUse();
     await expectHeld(backend, api, 'use', '18:40');
+  });
+
+  it('holds until after the next reading, however short its idle-after', async () => {
+    const { api, backend } = await startInConstantUse({ 'idle-after': '10s' });
+    backend.travel('25s');
+    await backend.tick();
+    await expectHeld(backend, api, 'use', '18:11');
   });
 });
 
@@ -499,10 +511,10 @@ describe('four weeks of activity', () => {
     await addService(world, workload);
     await prometheus.backfill({ [traefik(workload)]: samples });
   }
-  const startAtEnd = async names => {
+  const startAtEnd = async (names, ...more) => {
     const backend = await startMeasured({
       at: new Date(END).toISOString(),
-      entities: names.map(name => component(name)),
+      entities: [...names.map(name => component(name)), ...more],
       config: {
         timezone: 'Europe/Rome',
         prices: { currency: 'EUR', cpuHour: 0.1, memoryGibHour: 0 },
@@ -558,6 +570,23 @@ describe('four weeks of activity', () => {
       expect((await backend.tab('api')).windows).toContainEqual({
         start: '2035-04-10T07:30:00.000Z',
         end: '2035-04-10T15:00:00.000Z',
+      }),
+    );
+  });
+
+  it('give no saving for the hours in which a dependant keeps it awake', async () => {
+    await addSized('api', '1', weeks(testers));
+    await world.addWorkload('web');
+    const backend = await startAtEnd(
+      ['api'],
+      component('web', OFFICE_HOURS, { dependsOn: 'component:api' }),
+    );
+    await eventually(async () =>
+      expect(await suggestionFor(backend, 'api')).toMatchObject({
+        awake: 'Mon-Fri 09:30-17:00; Sat 10:00-12:00',
+        awakeHours: { present: 168, suggested: 52 },
+        saved: { cpuHours: 116 },
+        message: expect.stringContaining('the hours of what depends on it'),
       }),
     );
   });

@@ -1,5 +1,6 @@
 import {
   ANNOTATIONS,
+  mergeIntervals,
   Schedule,
   Suggestion,
 } from 'backstage-plugin-sleep-cycles-common';
@@ -15,7 +16,7 @@ import {
   toTimeWindow,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { dump } from 'js-yaml';
-import { filter, map, sumBy } from 'lodash';
+import { filter, map, sumBy, uniq } from 'lodash';
 import { useKeyOf } from '../intent/use';
 import { isScheduled } from '../intent/verdict';
 import { scheduleKeys, suffixed, synonymsOf } from '../scheduleKeys';
@@ -45,14 +46,16 @@ export function historyQuery(namespace: string, now: number): ActivityQuery {
 
 /** A week with no holiday in it, so that the two schedules are compared like for like. */
 function awakeHoursOf(
-  { text, timezone }: Pick<Schedule, 'text' | 'timezone'>,
+  schedules: Array<Pick<Schedule, 'text' | 'timezone'>>,
   now: number,
 ): number {
-  const windows = Schedule.parse(text, timezone).awakeIntervals({
-    start: now,
-    end: now + WEEK,
-  });
-  return sumBy(windows, ({ start, end }) => end - start) / HOUR;
+  const week = { start: now, end: now + WEEK };
+  const windows = schedules.flatMap(({ text, timezone }) =>
+    Schedule.parse(text, timezone).awakeIntervals(week),
+  );
+  return (
+    sumBy(mergeIntervals(windows, week), ({ start, end }) => end - start) / HOUR
+  );
 }
 
 /** The suffix that makes the annotation count in this environment, and in as few others as can be. */
@@ -110,9 +113,18 @@ export async function suggestHours(
     timezone,
   );
   const awake = coveringWindows(slots);
+  // Its dependants keep it awake in their hours, unless theirs are the very ones that change.
+  const needed = uniq(
+    intents
+      .needsOf([entity], { namespace })
+      .filter(isScheduled)
+      .map(({ settings }) => settings)
+      .filter(other => !isOnNamespace || other.scheduledBy !== scheduledBy)
+      .map(other => other.schedule),
+  );
   const awakeHours = {
-    present: present ? awakeHoursOf(present, now) : WEEK / HOUR,
-    suggested: awakeHoursOf({ text: { awake }, timezone }, now),
+    present: present ? awakeHoursOf([present, ...needed], now) : WEEK / HOUR,
+    suggested: awakeHoursOf([{ text: { awake }, timezone }, ...needed], now),
   };
 
   const hours = awakeHours.present - awakeHours.suggested;
@@ -145,6 +157,9 @@ export async function suggestHours(
   const found = slots.size
     ? `These hours would have covered ${use} on the ${days} days that have metrics.`
     : `Nothing but probes reached ${it} on the ${days} days that have metrics.`;
+  const forOthers = needed.length
+    ? ' It also stays awake in the hours of what depends on it, and the figures count those.'
+    : '';
   const holder = isOnNamespace ? view.snapshot.namespace(namespace)! : entity;
   const conflicts = synonymsOf(suffix, config.annotationContext)
     .flatMap(one => [
@@ -156,7 +171,7 @@ export async function suggestHours(
     ? `, and remove ${conflicts.join(', ')}`
     : '';
   return {
-    message: `${found} To follow the suggestion, set this in ${place}${removal}.`,
+    message: `${found}${forOthers} To follow the suggestion, set this in ${place}${removal}.`,
     usedWindows: slotIntervals(
       slots,
       { start: now - 2 * DAY, end: now + 8 * DAY },

@@ -6,7 +6,7 @@ import { Gate } from '../gate/Gate';
 import { PolicySource } from '../policy/PolicySource';
 import { Plan, PlanContext, Task } from '../tasks/types';
 import { Peers } from './Peers';
-import { PassStatus, TaskState } from './TaskState';
+import { PassStatus, readSuspension, TaskState } from './TaskState';
 import { UseState } from './UseState';
 
 export interface PlannerOptions {
@@ -46,16 +46,25 @@ export class Planner {
     } = this.options;
     const { config } = cluster;
     // The documents that are asked for together take one query.
-    const [policy, overrides, suspension, memory, status, failureOf, use] =
-      await Promise.all([
-        policies.current(),
-        stores.overrides.active(now),
-        state.suspension(now),
-        state.memory<Memory>(),
-        state.status(),
-        gate.failures(),
-        task.followsDependencies ? useState.load(clock.now()) : undefined,
-      ]);
+    const [
+      policy,
+      overrides,
+      suspension,
+      memory,
+      status,
+      failureOf,
+      use,
+      sleepSuspension,
+    ] = await Promise.all([
+      policies.current(),
+      stores.overrides.active(now),
+      state.suspension(now),
+      state.memory<Memory>(),
+      state.status(),
+      gate.failures(),
+      task.followsDependencies ? useState.load(clock.now()) : undefined,
+      task.hasCordons && readSuspension(stores, config, 'sleep', now),
+    ]);
     return {
       memory,
       status,
@@ -70,6 +79,7 @@ export class Planner {
           peers: await peers.of(cluster, policy, now),
           use,
         }),
+        sleepSuspension,
         suspension,
         failureOf,
         memory: memory.body,

@@ -32,6 +32,17 @@ export function resumedAt(at: number, suspension?: Suspension): number {
   return suspension.until ? Date.parse(suspension.until) : Infinity;
 }
 
+export async function readSuspension(
+  { suspensions }: Stores,
+  { name: cluster, tasks }: ClusterConfig,
+  task: TaskName,
+  at: number,
+): Promise<Suspension | undefined> {
+  if (tasks[task].suspend) return { by: 'configuration' };
+  const stored = await suspensions.get({ cluster, task });
+  return stored && isInForce(stored, at) ? stored : undefined;
+}
+
 const memoryKeyOf = (cluster: string, task: TaskName) =>
   `memory/${cluster}/${task}`;
 
@@ -51,7 +62,7 @@ export class TaskState {
   readonly #uncordonKey: string;
 
   constructor(
-    config: ClusterConfig,
+    private readonly config: ClusterConfig,
     { name: task, hasMapMemory }: Task,
     private readonly stores: Stores,
     private readonly clock: Clock,
@@ -65,10 +76,8 @@ export class TaskState {
   }
 
   /** The suspension that is in force at a time. */
-  async suspension(at = this.clock.now()): Promise<Suspension | undefined> {
-    if (this.settings.suspend) return { by: 'configuration' };
-    const stored = await this.stores.suspensions.get(this.key);
-    return stored && isInForce(stored, at) ? stored : undefined;
+  suspension(at = this.clock.now()): Promise<Suspension | undefined> {
+    return readSuspension(this.stores, this.config, this.key.task, at);
   }
 
   async bookedSuspension(): Promise<Suspension | undefined> {

@@ -62,6 +62,7 @@ export class UseState {
         stretches,
         doubt,
         weekProblem: activity.body?.weekProblem,
+        shortestIdleAfter: 2 * this.interval,
       }),
       revision: `${visits.revision} ${activity.revision} ${hasActivity && doubt}`,
     };

@@ -27,3 +27,13 @@ it('puts a failed wake ahead of sleeps that failed before it', () => {
     late,
   ]);
 });
+
+it('takes a report as news when its reason changes', () => {
+  const retries = new RetryState(undefined);
+  const target = { kind: 'Node', name: 'node-1' };
+  expect(
+    ['deletion-slow', 'deletion-slow', 'deletion-failed'].map(reason =>
+      retries.noteOnce({ type: 'kill', target, reason }),
+    ),
+  ).toEqual([true, false, true]);
+});

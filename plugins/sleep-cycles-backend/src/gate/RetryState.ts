@@ -9,6 +9,8 @@ interface Entry {
   attempts?: number;
   failedAt?: number;
   retryAt?: number;
+  /** Of a report. */
+  reason?: string;
 }
 
 export interface StoredRetryState {
@@ -86,8 +88,14 @@ export class RetryState {
   /** Returns whether it is news. */
   noteOnce(report: Report): boolean {
     const before: Entry | undefined = this.#entries[keyOf(report)];
-    this.#entries[keyOf(report)] = {};
-    return !before || before.failure !== undefined;
+    // A deletion that was slow may go on to fail.
+    const reason = 'effect' in report ? undefined : report.reason;
+    this.#entries[keyOf(report)] = { reason };
+    return (
+      !before ||
+      before.failure !== undefined ||
+      (before.reason ?? reason) !== reason
+    );
   }
 
   /** Returns whether it is news. */

@@ -16,6 +16,11 @@ it('reads every scalar as the Go parser in Helm and kubectl does', () => {
   on: a key
   base: &base { a: 1 }
   merged: { <<: *base, b: !!str 0755, c: !!binary aGk= }
+  tagged:
+    - !important x
+    - !secret
+    - !list [a]
+    - !map { a: b }
   scalars:
 ${scalars.map(scalar => `    - ${scalar}`).join('\n')}
 `;

@@ -65,6 +65,11 @@ const HELM_SCHEMA = DEFAULT_SCHEMA.extend({
       () => true,
       text => Buffer.from(text, 'base64').toString(),
     ),
+    // Helm ignores a tag that it does not know, such as an unquoted `!important`.
+    ...(['scalar', 'sequence', 'mapping'] as const).map(
+      kind =>
+        new Type('!', { kind, multi: true, construct: data => data ?? '' }),
+    ),
   ],
 });
 

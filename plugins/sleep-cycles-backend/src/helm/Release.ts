@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import {
   ClusterReader,
+  HOUR,
   KubernetesObject,
   SECRETS,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -29,9 +30,12 @@ interface StoredRelease {
 type ReleaseSecret = KubernetesObject & { data: { release: string } };
 
 export const RELEASE_NAME = /^[a-z0-9]([a-z0-9.-]{0,51}[a-z0-9])?$/;
+const SECRET_TYPE = 'helm.sh/release.v1';
 const MAX_BYTES = 16 * 2 ** 20;
 const PARSE_BUDGET = 8 * 2 ** 20;
 const MAX_HOOKS = 200;
+// A Helm that is killed leaves its revision pending for good.
+const LONGEST_DEPLOY = HOUR;
 const PAST_HOOKS = 'Deletion in progress, by Sleep Cycles';
 
 /** The latest revision of a Helm 3 or 4 release. Its values may be secret, so no error quotes it. */
@@ -50,13 +54,20 @@ export class Release {
       throw new Error(`"${name.slice(0, 80)}" is not a Helm release name`);
     const selectors = {
       labelSelector: `owner=helm,name=${name}`,
-      fieldSelector: 'type=helm.sh/release.v1',
+      fieldSelector: `type=${SECRET_TYPE}`,
     };
     return reader.list(SECRETS, secret => secret, {
       namespace,
       ...selectors,
       isMetadataOnly: true,
     });
+  }
+
+  static isRevision(
+    { type, metadata }: KubernetesObject & { type?: string },
+    name: string,
+  ): boolean {
+    return type === SECRET_TYPE && metadata.labels?.name === name;
   }
 
   static async find(
@@ -127,6 +138,12 @@ export class Release {
 
   get status(): string {
     return this.stored.info.status;
+  }
+
+  /** Whether Helm may still be creating its objects. */
+  isBeingDeployed(now: number): boolean {
+    const age = now - Date.parse(this.secret.metadata.creationTimestamp);
+    return this.status.startsWith('pending-') && age < LONGEST_DEPLOY;
   }
 
   /** The status does not tell, since Helm sets `uninstalling` before those hooks and leaves it if one fails. */

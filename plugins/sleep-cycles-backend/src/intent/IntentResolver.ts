@@ -1,4 +1,4 @@
-import { Override } from 'backstage-plugin-sleep-cycles-common';
+import { Override, SleepSettings } from 'backstage-plugin-sleep-cycles-common';
 import {
   EntityRecord,
   findsWorkloads,
@@ -124,6 +124,14 @@ export class IntentResolver<S extends Ownable = Ownable> {
     return sleepers.some(({ isUp }) => isUp) && !sleepers.some(isAsleep);
   }
 
+  idleAfterOf({ idleAfter }: SleepSettings): number {
+    const { config, use } = this.context;
+    return Math.max(
+      idleAfter ?? config.tasks.sleep.idleAfter,
+      use?.shortestIdleAfter ?? 0,
+    );
+  }
+
   /** This cluster's comes first. */
   readonly #indexes = once(() => [
     ...new Set([this, ...this.resolvers.values()].map(({ index }) => index)),
@@ -164,11 +172,15 @@ export class IntentResolver<S extends Ownable = Ownable> {
       settings,
       overrides: this.#overridesOn(entity, namespace),
       isOptedInByLabel,
-      findHold: this.#holdFinder(entity, namespace, settings.idleAfter),
+      findHold: this.#holdFinder(entity, namespace, settings),
     };
   }
 
-  #holdFinder(entity?: EntityRecord, namespace?: string, idleAfter?: number) {
+  #holdFinder(
+    entity: EntityRecord | undefined,
+    namespace: string | undefined,
+    settings: SleepSettings,
+  ) {
     const { config, now, use } = this.context;
     if (!use || !namespace) return undefined;
     return holdFinder(use, {
@@ -179,7 +191,7 @@ export class IntentResolver<S extends Ownable = Ownable> {
           .map(scope => useKeyOf(scope.namespace ?? '', scope.entityRef)),
       ),
       isRunning: once(() => this.isRunning(namespace, entity?.ref)),
-      idleAfter: idleAfter ?? config.tasks.sleep.idleAfter,
+      idleAfter: this.idleAfterOf(settings),
       maxPostpone: config.tasks.sleep.maxPostpone,
       now,
     });

@@ -27,6 +27,8 @@ export interface Use {
   doubt?: string;
   /** Why the last week, which tells probes from use, could not be read. */
   weekProblem?: string;
+  /** With a shorter `idleAfter`, what is in constant use would sleep between two readings. */
+  shortestIdleAfter?: number;
   /** Changes whenever any of that does. */
   revision: string;
 }

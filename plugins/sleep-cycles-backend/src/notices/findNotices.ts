@@ -12,6 +12,8 @@ import { managedNamespaces } from '../views/describeNamespace';
 import { FLEET_LINK, Notice, titleOf, toOwners } from './Notice';
 
 const DELETION_WARNING = DAY;
+// Short enough that the next night's timeout is news again.
+const TIMEOUT_IS_NEWS_FOR = 2 * HOUR;
 
 /** What owners should hear about broken annotations on one cluster. */
 export async function problemNotices(view: ClusterView): Promise<Notice[]> {
@@ -63,7 +65,7 @@ export async function clusterNotices(
   const { policy, now, config } = context;
 
   const blockedDrains = (
-    await history.failures(name, 'timeout', now - DAY)
+    await history.failures(name, 'timeout', now - TIMEOUT_IS_NEWS_FOR)
   ).flatMap(({ entityRef, message }) =>
     toOwners(policy, [entityRef], `budget ${name}`, {
       title: `a disruption budget blocks a drain on ${name}`,

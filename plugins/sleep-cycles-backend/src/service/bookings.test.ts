@@ -287,3 +287,30 @@ describe('at noon on a first day in dry run', () => {
     ).toHaveLength(2);
   });
 });
+
+it('the next 24 hours have a dependency sleep only after its dependant’s grace', async () => {
+  const [api, db] = await addEnvironment('qa', ['api', 'db']);
+  const backend = await start({
+    at: '2035-01-08T17:00:00Z',
+    entities: [
+      component('api', OFFICE_HOURS, { dependsOn: 'component:db' }),
+      component('db', OFFICE_HOURS),
+    ],
+  });
+  await backend.override('api', { state: 'asleep', for: '2h' });
+  await expectCounts(backend, [api, db], [0, 1]);
+  backend.travel('50m');
+  await api.deploy('replace');
+  await backend.skips(api, 'grace');
+  const expectListed = async () =>
+    expect(
+      (await backend.get('/fleet?list=upcoming&search=db')).rows[0].change,
+    ).toMatchObject({
+      type: 'sleep',
+      at: '2035-01-08T18:50:00.000Z',
+    });
+  await expectListed();
+  backend.travel('11m');
+  await backend.skips(db, 'dependant-running');
+  await expectListed();
+});

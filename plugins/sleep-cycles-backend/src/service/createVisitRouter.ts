@@ -9,6 +9,7 @@ import { VisitHandler } from '../visits/VisitHandler';
 import {
   CONTENT_SECURITY_POLICY,
   Page,
+  pageOf,
   PAGES,
   renderPage,
 } from '../visits/waitingPage';
@@ -133,7 +134,7 @@ export function createVisitRouter({
       mayWake ? { host } : undefined,
     );
     const { state } = progress;
-    return send(request, response, 503, PAGES[state], {
+    return send(request, response, 503, pageOf(progress), {
       host,
       state,
       progress,

@@ -101,6 +101,8 @@ export interface PlanContext<Memory = unknown> {
   peers?: Peer[];
   use?: Use;
   suspension?: Suspension;
+  /** Only for a task that lifts its cordons for a wake. */
+  sleepSuspension?: Suspension;
   memory?: Memory;
   failureOf: FailureLookup;
   /** A run that is due or was asked for. Outside one, a task with a cron only undoes what is left over. */

@@ -55,12 +55,13 @@ function isEmptiedAt(pool: ManagedSleeper, at: number, view: ClusterView) {
   );
 }
 
-/** When a stage has a running sleeper put to sleep, if it does. A grace period puts that off. */
+/** When a stage has a running sleeper put to sleep, if it does. A grace period puts that off, and so does a dependant's. */
 function sleepTimeOf(
-  { sleeper, intent }: Decided,
+  decided: Decided,
   stage: Stage,
   view: ClusterView,
 ): number | undefined {
+  const { sleeper, intent } = decided;
   const { skip, changesAt } = sleeper.planSleep(
     { ...intent.verdict, ...stage },
     { ...view.context, now: stage.at },
@@ -69,7 +70,12 @@ function sleepTimeOf(
     skip?.reason === 'nodes-in-use'
       ? isEmptiedAt(sleeper, stage.at, view)
       : !skip || PASSING.includes(skip.reason);
-  return passes ? stage.at : changesAt;
+  const at = passes ? stage.at : changesAt;
+  const { now, config } = view.context;
+  // Asking decides its dependants again, so it is left to the sleeps that a grace period can reach.
+  return at && at <= now + config.tasks.sleep.grace
+    ? Math.max(at, view.decider.keptUpUntil(decided) ?? 0)
+    : at;
 }
 
 /** Thousands of rows have the same few times and reasons, and keep one copy of each. */

@@ -1,7 +1,11 @@
 import { describeEntity } from 'backstage-plugin-sleep-cycles-common';
-import { isDown } from '../tasks/sleep/types';
+import { describeCause } from '../intent/verdict';
+import { isDown, ManagedSleeper } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
 import { rowOf } from './summarize';
+
+export const isUnready = (sleeper: ManagedSleeper) =>
+  !sleeper.isReady || isDown(sleeper);
 
 /** What some entities need in a namespace, and is not ready: their own cloud resources, and their dependencies on this cluster. */
 export function unreadyDependenciesOf(
@@ -17,7 +21,7 @@ export function unreadyDependenciesOf(
     .filter(({ cluster }) => cluster === view.cluster.name)
     .flatMap(scope =>
       scope.sleepers
-        .filter(sleeper => !sleeper.isReady || isDown(sleeper))
+        .filter(isUnready)
         .map(sleeper => ({ ...rowOf(sleeper, view), scope })),
     );
 }
@@ -29,11 +33,14 @@ export function describeDownDependency(
   view: ClusterView,
 ): string | undefined {
   for (const row of unreadyDependenciesOf([entityRef], namespace, view)) {
-    const { sleeper, scope } = row;
+    const { intent, sleeper, scope } = row;
     const { state, skip } = row.condition;
     // Its own are listed on its tab.
-    if (!skip || scope.entityRef === entityRef) continue;
+    if (scope.entityRef === entityRef) continue;
     const start = `It depends on ${describeEntity(scope.entityRef)}, which`;
+    if (!skip && state === 'asleep' && intent.verdict.state === 'asleep')
+      return `${start} is asleep ${describeCause(intent.verdict.cause)}. A service with no schedule does not keep its dependencies awake, but a Wake of it does.`;
+    if (!skip) continue;
     if (state === 'failed') return `${start} has failed. ${skip.message}`;
     if (state === 'asleep' && sleeper.marks)
       return `${start} stays asleep. ${skip.message}`;

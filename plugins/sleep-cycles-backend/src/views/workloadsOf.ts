@@ -73,9 +73,7 @@ export function useScopesOf(sleeper: ManagedSleeper, { decider }: ClusterView) {
     key: useKeyOf(namespace, entity?.ref),
     namespace,
     entityRef: entity?.ref,
-    idleAfter:
-      index.settingsOf(entity, namespace).idleAfter ??
-      index.context.config.tasks.sleep.idleAfter,
+    idleAfter: decider.intents.idleAfterOf(index.settingsOf(entity, namespace)),
   }));
 }
 

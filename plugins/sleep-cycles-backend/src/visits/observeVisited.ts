@@ -7,7 +7,7 @@ import { sumBy, uniq, uniqBy } from 'lodash';
 import { WorkloadSleeper } from '../tasks/sleep/kubernetes/WorkloadSleeper';
 import { ClusterView } from '../views/ClusterView';
 import { rowOf, isFollowing, Row } from '../views/summarize';
-import { unreadyDependenciesOf } from '../views/unreadyDependencies';
+import { isUnready, unreadyDependenciesOf } from '../views/unreadyDependencies';
 import { UseScope, useScopesOf, workloadsOf } from '../views/workloadsOf';
 
 /** The workloads behind a URL, at one instant. */
@@ -16,6 +16,8 @@ export interface Visited {
   /** What a visit keeps awake. */
   scopes: UseScope[];
   awaitsDependency: boolean;
+  /** Something that it needs is down, and is not waking. */
+  lacksDependency: boolean;
   /** A sentence on a slow start that it waits for. */
   slowStart?: string;
   readyPods: number;
@@ -31,7 +33,23 @@ const mayWake = ({ sleeper, condition, intent: { verdict } }: Row) =>
 
 const isWaking = ({ condition }: Row) => condition.state === 'waking';
 
-/** @param needed - What they depend on, and is not ready. */
+const isAwake = ({ condition }: Row) => condition.state === 'awake';
+
+/** The other workloads that a visit wakes, such as a database of the same entity. */
+function unreadySiblingsOf(scopes: UseScope[], view: ClusterView): Row[] {
+  const { index } = view.decider.intents;
+  return scopes
+    .flatMap(({ entityRef, namespace }) =>
+      entityRef
+        ? index.scope(entityRef, namespace).sleepers
+        : index.sleepersIn(namespace),
+    )
+    .filter(isUnready)
+    .map(sleeper => rowOf(sleeper, view))
+    .filter(isFollowing);
+}
+
+/** @param needed - What they need, and is not ready. */
 function stateOf(
   rows: Row[],
   needed: Row[],
@@ -40,10 +58,7 @@ function stateOf(
   if (cluster.outage) return 'unknown';
   const following = rows.filter(isFollowing);
   const has = (test: (row: Row) => boolean) => following.some(test);
-  if (
-    following.length &&
-    !has(({ condition }) => condition.state !== 'awake')
-  ) {
+  if (following.length && following.every(isAwake)) {
     // A deploy in sleep hours brings a service up without its dependencies.
     if (!context.suspension && has(mayWake) && needed.some(mayWake))
       return 'asleep';
@@ -72,14 +87,22 @@ export function observeVisited(
   );
   if (sleepers.length === 0) return undefined;
   const rows = sleepers.map(sleeper => rowOf(sleeper, view));
-  const needed = rows.flatMap(({ intent, sleeper }) =>
+  const scopes = uniqBy(
+    sleepers.flatMap(sleeper => useScopesOf(sleeper, view)),
+    'key',
+  );
+  const dependencies = rows.flatMap(({ intent, sleeper }) =>
     unreadyDependenciesOf(intent.entityRefs, sleeper.namespace, view),
   );
+  // Until the service runs, they wake together with it.
+  const needed = rows.filter(isFollowing).every(isAwake)
+    ? [...dependencies, ...unreadySiblingsOf(scopes, view)]
+    : dependencies;
   return {
     state: stateOf(rows, needed, view),
-    scopes: uniqBy(
-      sleepers.flatMap(sleeper => useScopesOf(sleeper, view)),
-      'key',
+    scopes,
+    lacksDependency: dependencies.some(({ condition }) =>
+      ['asleep', 'sleeping', 'failed'].includes(condition.state),
     ),
     awaitsDependency:
       needed.some(isWaking) ||

@@ -1,7 +1,7 @@
 import { coreServices } from '@backstage/backend-plugin-api';
 import { mockServices } from '@backstage/backend-test-utils';
 import { AuthorizeResult } from '@backstage/plugin-permission-common';
-import { countBy, merge, range } from 'lodash';
+import { countBy, isEmpty, merge, range } from 'lodash';
 import {
   BROKEN_IMAGE,
   eventually,
@@ -199,6 +199,57 @@ describe('a visit', () => {
     await backend.stepUntil('1s', async () =>
       expect((await visit(backend, url)).state).toBe('broken'),
     );
+  });
+
+  it.each([
+    ['its entity', { 'backstage.io/kubernetes-id': 'api' }],
+    ['its namespace, with no entity', {}],
+  ])(
+    'wakes and waits for the other workloads of %s, once a deploy has brought the service up',
+    async (_, labels) => {
+      const namespace = await world.addNamespace(named('pr-1'), {});
+      const [api, db] = await Promise.all(
+        ['api', 'db'].map(name =>
+          world.addWorkload(name, { namespace, labels, replicas: 1 }),
+        ),
+      );
+      const url = await expose(world, api);
+      const backend = await startWithVisits({
+        entities: isEmpty(labels) ? [] : [component('api')],
+      });
+      await expectCounts(backend, [api, db], [0, 0]);
+      await db.setImage(BROKEN_IMAGE);
+      await api.deploy('replace');
+      await api.settled();
+      await backend.skips(api, 'grace');
+      await backend.restart();
+      await wakeByVisit(backend, url);
+      await expectCounts(backend, [api, db], [1, 1]);
+      backend.travel('1m');
+      await backend.tick();
+      await expectVisitState(backend, url, 'waking');
+    },
+  );
+
+  it('is told, as the tab is, of a dependency that sleeps under a service with no schedule', async () => {
+    const [api, db] = await addEnvironment('qa', ['api', 'db']);
+    const url = await expose(world, api);
+    const backend = await startWithVisits({
+      entities: [
+        component('api', {}, { dependsOn: 'component:db' }),
+        component('db', { awake: 'on-demand' }),
+      ],
+    });
+    await expectCounts(backend, [api, db], [1, 0]);
+    await backend.tickUntil(async () => {
+      expect(await visit(backend, url)).toMatchObject({
+        state: 'broken',
+        message: expect.stringContaining('that it depends on is down'),
+      });
+      expect((await backend.tab('api')).warning).toMatch(
+        /^It depends on component db, which is asleep by the schedule of component db\./,
+      );
+    });
   });
 
   it('is told nothing from an old view while the database is away', async () => {

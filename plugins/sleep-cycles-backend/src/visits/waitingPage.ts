@@ -60,6 +60,17 @@ export const PAGES: Record<VisitStatus['state'], Page> = {
   },
 };
 
+export function pageOf({ state, lacksDependency }: VisitProgress): Page {
+  return state === 'broken' && lacksDependency
+    ? {
+        ...PAGES.broken,
+        message:
+          'This environment is not asleep, but something that it depends on is down, and a visit does not wake that.',
+        action: 'See why in the portal',
+      }
+    : PAGES[state];
+}
+
 export const CONTENT_SECURITY_POLICY =
   "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 

@@ -9,7 +9,7 @@ import { KubernetesObject } from '../kubernetes/objects';
 import { groupOf, ObjectName, pathOf, Resource } from '../kubernetes/resources';
 import { MINUTE, SECOND } from '../time';
 import { Connection } from './Connection';
-import { RefusalError, undefinedIfAbsent } from '../errors';
+import { hasStatus, RefusalError, undefinedIfAbsent } from '../errors';
 
 export interface ClusterRequest {
   method?: string;
@@ -62,10 +62,8 @@ function toRefusal(status: number, body: string): RefusalError {
       'The cluster does not accept the credential (401 Unauthorized)',
     );
   try {
-    return new RefusalError(
-      status,
-      JSON.parse(body).message ?? `HTTP ${status}`,
-    );
+    const { message = `HTTP ${status}`, details } = JSON.parse(body);
+    return new RefusalError(status, message, details?.name);
   } catch {
     // Not the API server's own answer: a proxy's page might echo the request's headers.
     return new RefusalError(status, `HTTP ${status}`);
@@ -148,9 +146,17 @@ export class ClusterClient {
     resource: Resource,
     name: ObjectName,
   ): Promise<T | undefined> {
-    return this.request<T>({ path: pathOf(resource, name) }).catch(
-      undefinedIfAbsent,
-    );
+    try {
+      return await this.request<T>({ path: pathOf(resource, name) });
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+      if (error.objectName) return undefined;
+      // A version that is no longer served, or a proxy, says nothing about the object.
+      this.#discovered.clear();
+      throw new Error(
+        `The cluster does not serve ${resource.kind} of ${resource.apiVersion}`,
+      );
+    }
   }
 
   async *pages<T extends KubernetesObject>(

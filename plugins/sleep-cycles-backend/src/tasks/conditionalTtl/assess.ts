@@ -242,16 +242,17 @@ export async function assess(
         ? now + Math.max(period, fault.isOverBudget ? SLOW_RETRY : 0)
         : Infinity,
     );
-  if (unmet >= 0)
-    return {
-      ...met,
-      ready: {
-        status: 'True',
-        reason: 'WaitingForConditions',
-        message: `Condition ${unmet} is false`,
-      },
-      nextLookAt: now + period,
-    };
+  const wait = (what: string, nextLookAt: number): Assessment => ({
+    ...met,
+    ready: { status: 'True', reason: 'WaitingForConditions', message: what },
+    nextLookAt,
+  });
+  if (unmet >= 0) return wait(`Condition ${unmet} is false`, now + period);
+  if (found.release?.isBeingDeployed(now))
+    return wait(
+      `It has expired, and waits for Helm to finish deploying release ${found.release.name}`,
+      retryAt,
+    );
   // That takes a request for each object, so it is left until now.
   try {
     const sparedLive = await findSparedLive(found, resolver, now);

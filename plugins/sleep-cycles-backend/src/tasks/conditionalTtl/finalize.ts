@@ -71,6 +71,7 @@ async function deleteTargets({
     writer.recordEvent(CONDITIONAL_TTLS, ttl, reason, message);
   const holds: Array<string | undefined> = [];
   const spared: string[] = [];
+  const release = releaseOf(ttl);
   await tryEach(
     (ttl.spec?.targets ?? []).slice(0, MAX_TARGETS).entries(),
     async ([index, spec]) => {
@@ -79,6 +80,8 @@ async function deleteTargets({
       const readKeeps = once(() => resolver.keeps());
       for (const object of objects) {
         if (!wasEvaluated(object, spec, index, ttl)) continue;
+        // The uninstall needs the release's history, and deletes it last.
+        if (release && Release.isRevision(object, release)) continue;
         const title = `${resource.kind} ${object.metadata.name}`;
         if (object.metadata.deletionTimestamp) {
           holds.push(await remove(resource, object, writer));

@@ -1,6 +1,7 @@
 import { newDatabase } from '../../__testUtils__/TestBackend';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { eventually } from 'sleep-cycles-sandbox';
 import { component } from '../../__testUtils__/entities';
 import { KEPT, suspend, target, useTtls } from '../../__testUtils__/useTtls';
 
@@ -353,6 +354,85 @@ describe.each([
 
 describe('an uninstall', () => {
   const { releases, install, expire } = helmOf('helm');
+
+  it('waits for an upgrade that is under way, for up to an hour', async () => {
+    await install([configMap('settings')]);
+    const upgrade = install([
+      configMap('settings'),
+      hook('migrate', 'pre-upgrade', 0),
+    ]);
+    await eventually(() => world.admin.get(`${jobs()}/migrate`));
+    await world.addTtl('app', {
+      ttl: '1s',
+      helm: { release: 'app', delete: true },
+    });
+    const backend = await world.start(
+      {},
+      { at: new Date(Date.now() + 60_000).toISOString() },
+    );
+    await backend.tickUntil(async () =>
+      expect((await world.ready('app')).message).toContain(
+        'waits for Helm to finish deploying release app',
+      ),
+    );
+    expect(await configMaps()).toEqual(['settings']);
+
+    backend.travel('1h');
+    await expectGone(backend);
+    expect(await configMaps()).toEqual([]);
+    await endJob(backend, 'migrate', 'Failed');
+    await expect(upgrade).rejects.toThrow('pre-upgrade');
+  });
+
+  it("goes ahead although a target's selector matches the release's history", async () => {
+    await install([configMap('settings')], 1, '--labels', 'preview=pr-42');
+    const labelSelector = { matchLabels: { preview: 'pr-42' } };
+    await world.addTtl('app', {
+      helm: { release: 'app', delete: true },
+      targets: [target('secrets', { kind: 'Secret', labelSelector })],
+    });
+    await expectGone(await world.start());
+    expect([await configMaps(), await releases()]).toEqual([[], []]);
+  });
+
+  it('takes no object for gone because its version is no longer served', async () => {
+    const { admin, namespace, sandbox } = world;
+    await sandbox.installKinds('example.com/v1', 'Claim');
+    for (const command of [
+      'role claims --verb=get --resource=claims.example.com',
+      'rolebinding claims --role=claims --serviceaccount=sleep-cycles:sleep-cycles',
+    ])
+      await sandbox.kubectl(`create ${command} -n ${namespace}`.split(' '));
+    const claim = { apiVersion: 'example.com/v1', kind: 'Claim' };
+    await admin.post(world.path('claims', '/apis/example.com/v1'), {
+      ...claim,
+      metadata: { name: 'lock' },
+    });
+    await install([configMap('settings')]);
+    await world.addTtl('app', {
+      helm: { release: 'app', delete: true },
+      targets: [target('lock', { ...claim, name: 'lock' }, { delete: false })],
+      conditions: ['lock == null'],
+    });
+    const backend = await world.start({
+      allowedKinds: ['ConfigMap', 'Claim.example.com'],
+    });
+    const expectReady = ready =>
+      backend.stepUntil('1m', async () =>
+        expect(await world.ready('app')).toMatchObject(ready),
+      );
+    await expectReady({ reason: 'WaitingForConditions' });
+
+    await sandbox.kubectl([
+      ...'patch crd claims.example.com --type=json -p'.split(' '),
+      '[{"op": "replace", "path": "/spec/versions/0/served", "value": false}]',
+    ]);
+    await expectReady({
+      reason: 'TargetResolveError',
+      message: 'The cluster does not serve Claim of example.com/v1',
+    });
+    expect(await configMaps()).toEqual(['settings']);
+  });
 
   it('stays whole when a pre-delete hook hangs, which blocks neither another ConditionalTTL nor its own for ever', async () => {
     await install([configMap('settings'), hook('hangs', 'pre-delete', 0)]);

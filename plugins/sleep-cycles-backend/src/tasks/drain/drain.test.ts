@@ -178,6 +178,42 @@ describe('the drain', () => {
     expect(await world.writes()).toEqual(['patch node-7']);
   });
 
+  it('spares what stays up because the sleep task is suspended', async () => {
+    const [node] = await world.addNodes(1);
+    await world.addWorkloadOn('api', on(node));
+    const backend = await start(
+      {},
+      { at: MONDAY_NOON, entities: [component('api', OFFICE_HOURS)] },
+    );
+    await backend.request('PUT', '/clusters/dev/tasks/sleep/suspension');
+    backend.travel(DRAIN_TIME);
+    await expectRun(backend, 'skipped');
+    expect((await backend.task('drain')).lastRun.message).toContain(
+      'the sleep task is suspended',
+    );
+    expect(await world.writes()).toEqual([]);
+  });
+
+  it('tells the owner again of a budget that blocks it the next night', async () => {
+    const [node] = await world.addNodes(1);
+    await world.addWorkloadOn('api', on(node));
+    await world.addBudget('keep-one', 'api');
+    const backend = await start(
+      { cron: '30 20 * * *', timeout: '30s' },
+      { entities: [component('api')] },
+    );
+    for (const [nights, day] of ['08', '09'].entries()) {
+      backend.travel(`2035-01-${day}T20:30:00Z`);
+      await world.expectBlocked(backend, 'drain');
+      await expectRun(backend, 'failed');
+      for (let hour = 0; hour < 23; hour++) {
+        await backend.runJob('report');
+        backend.travel('1h');
+      }
+      expect(backend.notices).toHaveLength(nights + 1);
+    }
+  });
+
   it('takes a pod with an emptyDir when told to', async () => {
     const [node] = await world.addNodes(1);
     await world.addPod('scratch', node, {

@@ -37,11 +37,17 @@ export function reasonToSpare(
     ({ isFinished, isTerminating }) => !isFinished && !isTerminating,
   )) {
     const workload = snapshot.workloadOf(pod);
-    const intent =
-      workload &&
-      intents.intentOf(new WorkloadSleeper(workload, snapshot.sleep));
-    if (!intent || intent.outOfScope) continue;
-    const { state, cause } = intent.verdict;
+    if (!workload) continue;
+    const sleeper = new WorkloadSleeper(workload, snapshot.sleep);
+    const { outOfScope, verdict } = intents.intentOf(sleeper);
+    if (outOfScope) continue;
+    const { state, cause } = verdict;
+    if (state === 'asleep' && context.sleepSuspension && !sleeper.marks) {
+      return {
+        reason: 'workload-awake',
+        message: `It runs ${drain.describe(pod)}, which stays up because the sleep task is suspended.`,
+      };
+    }
     if (state !== 'asleep' && cause.type !== 'unscheduled') {
       return {
         reason: 'workload-awake',

@@ -136,8 +136,9 @@ function whileDraining(
           drain,
         };
   }
+  const lastCallAt = kill.lastCallAt ?? timeSpent.overdueAt ?? -Infinity;
   const isStillLeaving =
-    now - (kill.lastCallAt ?? -Infinity) < FINAL_EVICTION_GRACE &&
+    now - lastCallAt < FINAL_EVICTION_GRACE &&
     drain.pods.some(pod => pod.isTerminating);
   if (isStillLeaving)
     return { kill: draining, actions: drain.allRemovals(), drain };

@@ -515,6 +515,24 @@ describe("a kill's timeout", () => {
     await expectDrainedFirst(backend, node);
   });
 
+  it('leaves 30 more seconds to a pod that was evicted just before it', async () => {
+    const [node] = await pool(1);
+    await world.addWorkloadOn('api', on(node), {
+      spec: { template: { metadata: { labels: { [STUCK_LABEL]: 'true' } } } },
+    });
+    const removeBudget = await world.addBudget('keep-one', 'api');
+    const backend = await start({ drainTimeout: '60s' });
+    await world.expectBlocked(backend, 'kill');
+    for (let step = 0; step < 11; step++) {
+      if (step === 10) await removeBudget();
+      backend.travel('5s');
+      await backend.tick();
+    }
+    const evictedAt = backend.now;
+    await backend.stepUntil('5s', () => expect(deletions()).toHaveLength(1));
+    expect(backend.now - evictedAt).toBeGreaterThanOrEqual(30_000);
+  });
+
   it('rests on no refusal from before it', async () => {
     const { node, backend, removeBudget } = await blockedNode({
       drainTimeout: '10s',

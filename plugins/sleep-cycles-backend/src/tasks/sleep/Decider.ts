@@ -3,7 +3,7 @@ import {
   describeDuration,
   entryOf,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact, memoize, min, once, sumBy } from 'lodash';
+import { compact, max, memoize, min, once, sumBy } from 'lodash';
 import { IntentResolver } from '../../intent/IntentResolver';
 import { SleeperIntent } from '../../intent/types';
 import { Side } from '../../intent/PlaceGraph';
@@ -40,10 +40,11 @@ interface Ahead extends Decided {
   progress?: string;
 }
 
+const GRACE_REASONS: Array<Reason | undefined> = ['grace', 'left-up'];
+
 /** Skips that leave a sleeper running for now, though it is due asleep. */
 const POSTPONING_REASONS: Array<Reason | undefined> = [
-  'grace',
-  'left-up',
+  ...GRACE_REASONS,
   'rollout-unfinished',
   'just-changed',
   'scaler-failing',
@@ -113,6 +114,16 @@ export class Decider {
         ]),
       },
     };
+  }
+
+  /** Until when a dependant that someone brought up in sleep hours keeps a sleeper up. */
+  keptUpUntil(decided: Decided): number | undefined {
+    return max(
+      this.#before(decided, 'dependants')
+        .ahead.map(({ decision }) => decision)
+        .filter(({ skip }) => GRACE_REASONS.includes(skip?.reason))
+        .map(({ changesAt }) => changesAt),
+    );
   }
 
   #ordered(decided: Decided): Decided {

@@ -187,6 +187,7 @@ function decideByIntent(
     return {
       skip: { reason: 'unsynced', message },
       note: keptNoteOf(sleeper, context),
+      changesAt: sleeper.marks?.wakeBy,
     };
   }
   if (verdict.state === 'asleep') return sleeper.planSleep(verdict, context);
