@@ -66,11 +66,12 @@ export class PlanWorld {
     job: component('job', { awake: HOURS[1] }),
   };
 
-  constructor() {
+  constructor({ dryRun = false } = {}) {
     [this.config] = readConfig(
       new ConfigReader({
         sleepCycles: {
           timezone: 'UTC',
+          dryRun,
           environments: [
             { name: 'preview', namespaceSelector: 'sort=preview' },
           ],
@@ -244,6 +245,7 @@ export class PlanWorld {
     );
     for (const { position, replicas, marks, type } of actions) {
       if (type === 'report-failure') continue;
+      if (type === 'sleep' && this.config.tasks.sleep.dryRun) continue;
       const listed = this.listed[position - this.workloads.length];
       if (listed) {
         this.listed[position - this.workloads.length] = {

@@ -171,7 +171,7 @@ export class DocumentStore {
     );
   }
 
-  /** Changes the latest body. `change` is called again if someone else got in first. */
+  /** Changes the latest body, unless the result is undefined. `change` is called again if someone else got in first. */
   async update<T>(
     key: string,
     change: (body: T | undefined) => T,

@@ -56,6 +56,7 @@ export const readSleepMemory = (documents: DocumentStore, cluster: string) =>
 export class TaskState {
   readonly key: TaskKey;
   readonly settings;
+  readonly #task: TaskName;
   readonly #memoryKey: string;
   readonly #memoryEntries: Entries<unknown>;
   readonly #statusKey: string;
@@ -68,6 +69,7 @@ export class TaskState {
     private readonly clock: Clock,
   ) {
     this.key = { cluster: config.name, task };
+    this.#task = task;
     this.settings = config.tasks[task];
     this.#memoryKey = memoryKeyOf(config.name, task);
     this.#memoryEntries = hasMapMemory ? MAP_ENTRIES : PROPERTIES;
@@ -77,7 +79,7 @@ export class TaskState {
 
   /** The suspension that is in force at a time. */
   suspension(at = this.clock.now()): Promise<Suspension | undefined> {
-    return readSuspension(this.stores, this.config, this.key.task, at);
+    return readSuspension(this.stores, this.config, this.#task, at);
   }
 
   async bookedSuspension(): Promise<Suspension | undefined> {

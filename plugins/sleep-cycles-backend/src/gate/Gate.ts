@@ -326,12 +326,12 @@ export class Gate {
 
   async #updateRetries(change: (state: RetryState) => void) {
     let state!: RetryState;
-    await this.options.stores.documents.update<StoredRetryState>(
+    await this.options.stores.documents.update<StoredRetryState | undefined>(
       this.#retriesKey,
       stored => {
         state = new RetryState(stored);
         change(state);
-        return state.stored;
+        return state.changed;
       },
     );
     return state;

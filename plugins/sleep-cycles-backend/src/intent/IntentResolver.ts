@@ -1,6 +1,7 @@
-import { Override, SleepSettings } from 'backstage-plugin-sleep-cycles-common';
+import { Override } from 'backstage-plugin-sleep-cycles-common';
 import {
   EntityRecord,
+  EntitySettings,
   findsWorkloads,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { once } from 'lodash';
@@ -124,7 +125,7 @@ export class IntentResolver<S extends Ownable = Ownable> {
     return sleepers.some(({ isUp }) => isUp) && !sleepers.some(isAsleep);
   }
 
-  idleAfterOf({ idleAfter }: SleepSettings): number {
+  idleAfterOf({ idleAfter }: EntitySettings): number {
     const { config, use } = this.context;
     return Math.max(
       idleAfter ?? config.tasks.sleep.idleAfter,
@@ -179,7 +180,7 @@ export class IntentResolver<S extends Ownable = Ownable> {
   #holdFinder(
     entity: EntityRecord | undefined,
     namespace: string | undefined,
-    settings: SleepSettings,
+    settings: EntitySettings,
   ) {
     const { config, now, use } = this.context;
     if (!use || !namespace) return undefined;

@@ -12,7 +12,7 @@ import {
   OWNERS_MARK,
   reasonNotManaged,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { sortBy, sumBy } from 'lodash';
+import { once, sortBy, sumBy } from 'lodash';
 import { acceptsEntity } from '../intent/entitiesOf';
 import { Where } from '../intent/ScopeIndex';
 import { SleeperIntent } from '../intent/types';
@@ -33,6 +33,7 @@ import {
 import {
   describeDownDependency,
   describeWakingDependency,
+  unreadyDependenciesOf,
 } from './unreadyDependencies';
 import { urlsOf } from './urlsOf';
 
@@ -148,14 +149,21 @@ function sumUp(entity: EntityRecord, places: Place[], view: ClusterView) {
   return { rows, verdict, described: describeSummary(summary, verdict) };
 }
 
-const warningOf = (
+function describeDependencies(
   { ref }: EntityRecord,
   { namespace, verdict }: Pick<Place, 'namespace' | 'verdict'>,
+  isAwake: boolean,
   view: ClusterView,
-) =>
-  verdict.state === 'awake'
-    ? describeDownDependency(ref, namespace, view)
-    : undefined;
+): Pick<EnvironmentAvailability, 'waitsFor' | 'warning'> {
+  const unready = once(() => unreadyDependenciesOf([ref], namespace, view));
+  return {
+    waitsFor: isAwake ? describeWakingDependency(ref, unready()) : undefined,
+    warning:
+      verdict.state === 'awake'
+        ? describeDownDependency(ref, unready())
+        : undefined,
+  };
+}
 
 function describeEnvironment(
   entity: EntityRecord,
@@ -170,11 +178,12 @@ function describeEnvironment(
     name: environmentOf(found, context.config)?.name,
     isManaged: !reasonNotManaged(namespace, found, context.config),
     ...describeSummary(summary, verdict),
-    waitsFor:
-      summary.state === 'awake'
-        ? describeWakingDependency(entity.ref, namespace, view)
-        : undefined,
-    warning: warningOf(entity, { namespace, verdict }, view),
+    ...describeDependencies(
+      entity,
+      { namespace, verdict },
+      summary.state === 'awake',
+      view,
+    ),
     ...describeHours(
       verdict.own,
       decider.intents.needsOf([entity], { namespace }),
@@ -232,7 +241,7 @@ export async function describeAvailability(
     environments,
     warning:
       environments.find(({ warning }) => warning)?.warning ??
-      (cloud && warningOf(entity, cloud, view)),
+      (cloud && describeDependencies(entity, cloud, false, view).warning),
     capacity: capacityOf(rows),
     prices: context.config.prices,
     hasActivity: context.use?.stretches && true,

@@ -26,13 +26,16 @@ export function unreadyDependenciesOf(
     );
 }
 
-/** For an entity that is due awake in a namespace: the first dependency on its cluster that stays down, and why. */
+export type UnreadyDependency = ReturnType<
+  typeof unreadyDependenciesOf
+>[number];
+
+/** For an entity that is due awake: the first dependency that stays down, and why. */
 export function describeDownDependency(
   entityRef: string,
-  namespace: string | undefined,
-  view: ClusterView,
+  unready: UnreadyDependency[],
 ): string | undefined {
-  for (const row of unreadyDependenciesOf([entityRef], namespace, view)) {
+  for (const row of unready) {
     const { intent, sleeper, scope } = row;
     const { state, skip } = row.condition;
     // Its own are listed on its tab.
@@ -53,12 +56,9 @@ export function describeDownDependency(
 /** An entity that was running already has no wake of its own to wait with. */
 export function describeWakingDependency(
   entityRef: string,
-  namespace: string,
-  view: ClusterView,
+  unready: UnreadyDependency[],
 ): string | undefined {
-  const waking = unreadyDependenciesOf([entityRef], namespace, view).find(
-    ({ condition }) => condition.state === 'waking',
-  );
+  const waking = unready.find(({ condition }) => condition.state === 'waking');
   if (!waking) return undefined;
   const { condition, scope, sleeper } = waking;
   const name =

@@ -20,7 +20,6 @@ export type StoredDeletion = Omit<
 
 // A duration can reach further than a date can.
 export const END_OF_TIME = Date.UTC(9999);
-export const EVERY_TICK = { interval: 0 };
 
 function describeTimes(dueAt: number, kept: number) {
   const keptText = kept === Infinity ? FOREVER : toTimestamp(kept);

@@ -1,5 +1,6 @@
 import { createDeferred } from '@backstage/types';
 import { waitUpTo } from 'backstage-plugin-sleep-cycles-node/internal';
+import { range } from 'lodash';
 import { eventually } from 'sleep-cycles-sandbox';
 import { component } from '../../__testUtils__/entities';
 import { MONDAY_NOON } from '../../__testUtils__/TestBackend';
@@ -424,6 +425,52 @@ describe('a ConditionalTTL', () => {
     };
     expect(await readsAfter('2m')).toEqual([]);
     expect(await readsAfter('4m')).toHaveLength(1);
+  });
+
+  it('among hundreds is checked and read less often, and still expires on time', async () => {
+    await world.addConfigMap('a');
+    const start = Date.now() + 3_600_000;
+    await world.addTtl('first', {
+      ttl: '80m',
+      targets: [target('a', { name: 'a' })],
+    });
+    await Promise.all(
+      range(299).map(index => world.addTtl(`other-${index}`, { ttl: '9h' })),
+    );
+    const backend = await world.start(
+      {},
+      { at: new Date(start).toISOString() },
+    );
+    await backend.stepUntil('1s', async () =>
+      expect(
+        (await world.admin.get(world.ttls())).items.filter(
+          ({ status }) => !status,
+        ),
+      ).toEqual([]),
+    );
+    const more = world.sandbox.followAudit();
+    const readsAt = async minutes => {
+      backend.now = start + minutes * 60_000;
+      await backend.tick();
+      return (await more()).filter(({ requestURI }) =>
+        requestURI.includes('/configmaps/a'),
+      );
+    };
+    expect(await readsAt(8)).toEqual([]);
+
+    await world.addTtl('new', { ttl: '9h' });
+    backend.travel('5s');
+    await backend.tick();
+    expect(await world.ready('new')).toBeUndefined();
+    await backend.stepUntil('1s', async () =>
+      expect(await world.ready('new')).toBeDefined(),
+    );
+
+    await backend.tickUntil(async () =>
+      expect(await readsAt(14)).toHaveLength(1),
+    );
+    backend.now = start + 20 * 60_000 + 10_000;
+    await backend.tickUntil(async () => expect(await configMaps()).toEqual([]));
   });
 
   it('cannot get round the cap with finalizers added by hand, and one bad target does not spare the rest', async () => {

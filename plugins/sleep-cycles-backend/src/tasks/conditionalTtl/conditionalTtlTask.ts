@@ -3,7 +3,7 @@ import {
   StaleError,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { merge, omit } from 'lodash';
-import { EVERY_TICK } from '../cleanup/deletions';
+import { CHECK_CADENCE } from '../cleanup/checkTimes';
 import { Task } from '../types';
 import { ConditionalTtl, FINALIZERS } from './ConditionalTtl';
 import { expire, writeStatus } from './expire';
@@ -15,7 +15,7 @@ import { TtlAction, TtlMemory } from './types';
 
 export const conditionalTtlTask: Task<TtlSnapshot, TtlAction, TtlMemory> = {
   name: 'conditionalTtl',
-  cadence: () => EVERY_TICK,
+  cadence: () => CHECK_CADENCE,
   deletions: { resource: CONDITIONAL_TTLS, listed: memory => memory.deletions },
   observe: observeTtls,
   plan: planTtls,

@@ -2,10 +2,11 @@ import { Explanation } from 'backstage-plugin-sleep-cycles-common';
 import {
   CONDITIONAL_TTLS,
   KNATIVE_SERVICES,
+  SECOND,
   toService,
   toTimestamp,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { memoize, sortBy, sum } from 'lodash';
+import { clamp, memoize, sortBy, sum } from 'lodash';
 import { Cluster } from '../../clusters/Cluster';
 import { entitiesOf } from '../../intent/entitiesOf';
 import { BackgroundReads } from '../cleanup/BackgroundReads';
@@ -50,9 +51,23 @@ export interface TtlSnapshot {
 }
 
 const NAMED_LEAVES = 20;
+const REFRESH_PAUSE_PER_TTL = 2 * SECOND;
 const backgrounds = new WeakMap<Cluster, BackgroundReads<Reading>>();
 
 const finite = (time: number) => (Number.isFinite(time) ? time : undefined);
+
+/** Before the expiry, a reading only refreshes the tab, so with many each is read less often. A new one's targets may still be arriving. */
+function nextLookOf(
+  { ready, dueAt = Infinity, nextLookAt }: Omit<Finding, 'basis'>,
+  { metadata }: ConditionalTtl,
+  ttls: number,
+  now: number,
+): number | undefined {
+  if (ready.reason !== 'NotExpired') return nextLookAt;
+  const age = now - Date.parse(metadata.creationTimestamp);
+  const pause = Math.min(age, ttls * REFRESH_PAUSE_PER_TTL);
+  return clamp(now + pause, nextLookAt!, dueAt);
+}
 
 async function find(
   ttl: ConditionalTtl,
@@ -166,7 +181,8 @@ async function readTargets(
       cluster,
       context,
     );
-    return { finding: { ...found, basis: basisOf(ttl) } };
+    const nextLookAt = nextLookOf(found, ttl, ttls.length, now);
+    return { finding: { ...found, nextLookAt, basis: basisOf(ttl) } };
   };
 
   const wanted = ttls.filter(ttl =>

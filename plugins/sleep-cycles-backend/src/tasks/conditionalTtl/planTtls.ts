@@ -1,5 +1,6 @@
 import { Skip } from 'backstage-plugin-sleep-cycles-common';
-import { isMatch } from 'lodash';
+import { isEmpty, isMatch } from 'lodash';
+import { nextCheckAt } from '../cleanup/checkTimes';
 import { describeDeletion } from '../cleanup/deletions';
 import { EXCLUDED, isExcluded, keptUntil } from '../cleanup/scope';
 import { Plan, Report } from '../types';
@@ -40,6 +41,7 @@ export function planTtls(
       actions: [],
       skips: absence ? [absence] : [],
       notice: absence?.message,
+      changesAt: context.now,
       // What is due stays listed, so that its owners can still keep it.
       memory: {
         ...memory,
@@ -156,6 +158,12 @@ export function planTtls(
       });
     }
   }
+  const isBusy =
+    !isEmpty(memory.cleanups) ||
+    Object.values(snapshot.readings).some(
+      ({ finding, isOutdated }) =>
+        isOutdated || (finding?.nextLookAt ?? Infinity) <= context.now,
+    );
   // A sink may be slow, so it comes last.
   return {
     actions: actions.sort(
@@ -165,5 +173,6 @@ export function planTtls(
     skips,
     reports,
     memory,
+    changesAt: isBusy ? context.now : nextCheckAt(ttls.length, context.now),
   };
 }

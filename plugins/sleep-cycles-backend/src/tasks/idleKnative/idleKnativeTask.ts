@@ -17,7 +17,8 @@ import {
 import { memoize } from 'lodash';
 import { Cluster } from '../../clusters/Cluster';
 import { ClusterWriter } from '../ClusterWriter';
-import { describeAbsence, EVERY_TICK } from '../cleanup/deletions';
+import { CHECK_CADENCE } from '../cleanup/checkTimes';
+import { describeAbsence } from '../cleanup/deletions';
 import { Keeps } from '../cleanup/Keeps';
 import { toCachedTtl } from '../conditionalTtl/ConditionalTtl';
 import { PlanContext, Task } from '../types';
@@ -31,7 +32,7 @@ import {
 } from './planIdleKnative';
 import { groupByKey } from '../../groupByKey';
 
-/** Reads only watch caches, so a pass at every tick costs the cluster nothing. */
+/** Reads only watch caches, so a pass costs the cluster nothing. */
 async function observe(
   cluster: Cluster,
   { config, obstacle }: PlanContext,
@@ -150,7 +151,7 @@ async function deleteIfStillIdle(
 
 export const idleKnativeTask: Task<IdleSnapshot, IdleAction, IdleMemory> = {
   name: 'idleKnative',
-  cadence: () => EVERY_TICK,
+  cadence: () => CHECK_CADENCE,
   deletions: { resource: KNATIVE_SERVICES, listed: memory => memory.deletions },
   observe,
   plan: planIdleKnative,

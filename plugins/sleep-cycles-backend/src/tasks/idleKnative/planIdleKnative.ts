@@ -5,6 +5,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { entitiesOf } from '../../intent/entitiesOf';
 import { mapYielding } from '../../mapYielding';
+import { nextCheckAt } from '../cleanup/checkTimes';
 import { describeDeletion, StoredDeletion } from '../cleanup/deletions';
 import { Keeps } from '../cleanup/Keeps';
 import {
@@ -74,6 +75,7 @@ export async function planIdleKnative(
       actions: [],
       skips: absence ? [absence] : [],
       notice: absence?.message,
+      changesAt: now,
       // What is due stays listed, so that its owners can still keep it.
       memory: settings.enabled ? before : { idle: {}, deletions: [] },
     };
@@ -204,5 +206,6 @@ export async function planIdleKnative(
       });
     }
   });
-  return { actions, skips, memory };
+  const changesAt = nextCheckAt(snapshot.services.length, now);
+  return { actions, skips, memory, changesAt };
 }

@@ -1,6 +1,6 @@
 import { KINDS } from 'backstage-plugin-sleep-cycles-node/internal';
 import * as fc from 'fast-check';
-import { chunk, range, remove } from 'lodash';
+import { chunk, range, remove, sortBy } from 'lodash';
 import { component } from '../../__testUtils__/entities';
 import { CHANGES, stepsOf } from '../../__testUtils__/planChanges';
 import { ID, NAMES, PlanWorld } from '../../__testUtils__/PlanWorld';
@@ -25,6 +25,40 @@ it('a plan that leaves steady workloads out, and its scopes, are the same as fro
     }),
     { seed: 1, numRuns: 80 },
   );
+});
+
+it('in a dry run, a plan keeps the sleeps of the workloads that it leaves out', async () => {
+  const inOrder = plan => ({
+    ...plan,
+    actions: sortBy(plan.actions, 'position'),
+  });
+  await fc.assert(
+    fc.asyncProperty(stepsOf(CHANGES), async steps => {
+      const world = new PlanWorld({ dryRun: true });
+      await world.settle();
+      for (const {
+        change: [name, ...values],
+        then,
+      } of steps) {
+        CHANGES[name][1](world, ...values);
+        const plan = await world.plan();
+        expect(inOrder(plan)).toEqual(inOrder(await world.plan(true)));
+        await world[then]?.(plan);
+      }
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+it('a dry run decides no workload again while nothing changes', async () => {
+  const world = new PlanWorld({ dryRun: true });
+  await world.settle();
+  const decide = jest.spyOn(Decider.prototype, 'decide');
+  expect((await world.plan()).actions).toContainEqual(
+    expect.objectContaining({ type: 'sleep' }),
+  );
+  expect(decide).not.toHaveBeenCalled();
+  decide.mockRestore();
 });
 
 it('the next run is the same as from scratch, however many changes have come since it was last asked for', async () => {

@@ -14,6 +14,7 @@ import {
   ManagedSleeper,
   NO_NOTES,
   Note,
+  SleepAction,
   SleepContext,
   SleepSnapshot,
 } from './types';
@@ -25,17 +26,20 @@ export interface Unsteady {
   strayIds: string[];
   /** When the first of the others changes, if nothing but time moves. */
   changesAt: number;
+  /** What a dry run would still do to the others. */
+  dryActions: SleepAction[];
 }
 
 interface Entry {
   /** It is steady before this time. */
   until: number;
   changesAt: number;
+  dryAction?: SleepAction;
 }
 
 /**
- * The workloads whose last decision was to change nothing. A plan leaves one out until something
- * that the decision was made from changes. That holds whether or not the last plan was carried out.
+ * The workloads whose last decision was to change nothing, or a dry run's sleep. A plan leaves one out until
+ * something that the decision was made from changes. That holds whether or not the last plan was carried out.
  */
 export class SteadyWorkloads {
   readonly #byId = new Map<string, Entry>();
@@ -92,33 +96,41 @@ export class SteadyWorkloads {
     );
 
     let changesAt = Infinity;
+    const dryActions: SleepAction[] = [];
     this.#byId.forEach((entry, id) => {
-      if (now < entry.until) changesAt = Math.min(changesAt, entry.changesAt);
-      else this.#forget(id);
+      if (now < entry.until) {
+        changesAt = Math.min(changesAt, entry.changesAt);
+        if (entry.dryAction) dryActions.push(entry.dryAction);
+      } else this.#forget(id);
     });
     return {
       // Two providers may list one id, and the index then has only one of the two.
       sleepers: union(index.sleepersWith(this.#unsteady), slowSleepers),
       strayIds: this.#strayIds,
       changesAt,
+      dryActions,
     };
   }
 
-  /** @param note - The one that the plan is about to store. */
+  /** The action and the note are those that the plan is about to give. */
   remember(
-    { sleeper, intent, decision, isOrdered }: Decided,
-    { note, changesAt }: { note?: Note; changesAt: number },
-    { memory, now }: SleepContext,
+    { sleeper, intent, isOrdered }: Decided,
+    {
+      action,
+      note,
+      changesAt,
+    }: { action?: SleepAction; note?: Note; changesAt: number },
+    { config, memory, now }: SleepContext,
   ): void {
     const isSteady =
       sleeper.sort === 'workload' &&
-      !decision.action &&
+      (!action || (action.type === 'sleep' && config.tasks.sleep.dryRun)) &&
       !isOrdered &&
       (note?.wokenAt === undefined || note.isReported) &&
       isSameNote(note, memory?.get(sleeper.id));
     if (!isSteady) return;
     const until = holdsUntil(intent.verdict, changesAt, now);
-    this.#byId.set(sleeper.id, { until, changesAt });
+    this.#byId.set(sleeper.id, { until, changesAt, dryAction: action });
     this.#unsteady.delete(sleeper.id);
   }
 

@@ -45,7 +45,7 @@ function inFocus(
     ...scopes.flatMap(scope => sleepersAround(scope, intents)),
     ...slowSleepers.filter(({ sort }) => sort === 'node-pool'),
   ]);
-  return { sleepers, strayIds: [], changesAt: Infinity };
+  return { sleepers, strayIds: [], changesAt: Infinity, dryActions: [] };
 }
 
 export async function planSleep(
@@ -64,7 +64,7 @@ export async function planSleep(
     (await steady?.leaveOut(snapshot, context, decider.intents)) ??
     inFocus(snapshot, context, decider);
 
-  const actions: SleepAction[] = [];
+  const actions = open.dryActions;
   const skips: Skip[] = [...snapshot.doubts];
   const memoryChanges: Plan['memoryChanges'] = {};
   const setNote = (value: Note | undefined, id: string) => {
@@ -82,11 +82,17 @@ export async function planSleep(
   const planFor = (sleeper: ManagedSleeper) => {
     const decided = decider.decide(sleeper);
     const { intent, decision } = decided;
-    const { action, skip } = decision;
+    const { skip } = decision;
     const { id, marks, target } = sleeper;
     const { entityRefs, verdict } = intent;
+    const action = decision.action && {
+      ...decision.action,
+      sleeper,
+      target,
+      entityRefs,
+    };
     if (action && !(action.isUpkeep && trigger.type === 'forecast'))
-      actions.push({ ...action, sleeper, target, entityRefs });
+      actions.push(action);
     if (
       skip &&
       (entityRefs.length > 0 || marks || verdict.cause.type !== 'unscheduled')
@@ -95,6 +101,7 @@ export async function planSleep(
     awaitsCluster ||= decision.awaitsCluster ?? false;
 
     const own = {
+      action,
       note: noteOf(sleeper, decision, context),
       changesAt: intent.outOfScope
         ? Infinity
