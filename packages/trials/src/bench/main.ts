@@ -1,17 +1,20 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { runTrial } from '../rig/runTrial';
+import { benchCleanup } from './cleanup';
 import { benchCloud } from './cloud';
 import { benchClusters } from './clusters';
+import { benchDryRun } from './dryRun';
 import { benchEnvironments } from './environments';
 import { benchFleet } from './fleet';
 import { benchIdle } from './idle';
+import { benchNodes } from './nodes';
 import { benchPools } from './pools';
 import { figure, heading } from './report';
 
-const USAGE = `Usage: npm run bench -- [fleet] [environments] [pools] [clusters] [cloud] [idle] [options]
+const USAGE = `Usage: npm run bench -- [fleet] [environments] [pools] [dry-run] [cleanup] [nodes] [clusters] [cloud] [idle] [options]
   --sizes LIST       numbers of workloads for "fleet", in hundreds and from 300; default 1000,10000
-  --namespaces N     number of previews for "environments" and "pools", in tens and from 400; default 2000
+  --namespaces N     number of previews for "environments" to "nodes", in tens and from 400; default 2000
   --idle-minutes N   default 30, which covers the renewal of every watch
   --profile FOLDER   write the backend's CPU profiles there`;
 
@@ -48,6 +51,9 @@ runTrial(async () => {
     environments: () =>
       benchEnvironments(Number(values.namespaces), values.profile),
     pools: () => benchPools(Number(values.namespaces), values.profile),
+    'dry-run': () => benchDryRun(Number(values.namespaces), values.profile),
+    cleanup: () => benchCleanup(Number(values.namespaces), values.profile),
+    nodes: () => benchNodes(Number(values.namespaces), values.profile),
     clusters: benchClusters,
     cloud: benchCloud,
     idle: () => benchIdle(Number(values['idle-minutes'])),

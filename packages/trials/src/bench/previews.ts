@@ -15,7 +15,7 @@ const PRESSES = 40;
 
 export const namespaceOf = (preview: number) => `pr-${preview}`;
 /** Each service is five Components. The first depends on the other four. */
-const nameOf = (preview: number, part: number) =>
+export const nameOf = (preview: number, part: number) =>
   `service-${preview % SERVICES}-${part}`;
 export const entityPath = (preview: number) =>
   `/entities/component/default/${nameOf(preview, 0)}`;
@@ -69,13 +69,17 @@ export async function addPreviews(
   });
 }
 
-/** Resolves once it has put all previews to sleep. */
-export async function startBackend(
+interface BackendOptions {
+  aws?: AwsStandIn;
+  /** More keys for the cluster's entry. */
+  cluster?: object;
+  profile?: string;
+}
+
+export async function addBackend(
   rig: Rig,
-  previews: number,
-  { aws, profile }: { aws?: AwsStandIn; profile?: string },
+  { aws, cluster, profile }: BackendOptions,
 ): Promise<BackendProcess> {
-  const more = rig.sandbox.followAudit();
   const backend = await rig.addBackend({
     ...aws?.rootConfig,
     database: {
@@ -94,12 +98,24 @@ export async function startBackend(
           name: 'dev',
           auth: rig.auth(),
           providers: aws && { aws: aws.settings },
+          ...cluster,
         },
       ],
     },
     nodeFlags: profile ? ['--cpu-prof', `--cpu-prof-dir=${profile}`] : [],
   });
   await connected(backend);
+  return backend;
+}
+
+/** Resolves once it has put all previews to sleep. */
+export async function startBackend(
+  rig: Rig,
+  previews: number,
+  options: BackendOptions,
+): Promise<BackendProcess> {
+  const more = rig.sandbox.followAudit();
+  const backend = await addBackend(rig, options);
   await awaitPatches(more, previews * PER_PREVIEW, 6000);
   return backend;
 }
@@ -125,7 +141,9 @@ export async function measurePresses(
     const writes = await awaitPatches(more, PER_PREVIEW, (press % 5) * 150);
     delays.push(receivedAt(writes[0]) - pressedAt);
     strays += writes.filter(
-      ({ objectRef }) => objectRef!.namespace !== namespace,
+      ({ objectRef }) =>
+        objectRef!.namespace !== namespace &&
+        objectRef!.resource !== 'conditionalttls',
     ).length;
   }
   figureOfTimes(title, delays, 500);
