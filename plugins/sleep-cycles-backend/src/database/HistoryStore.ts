@@ -18,6 +18,7 @@ export interface PageRequest {
   cursor?: string;
   task?: string;
   outcome?: HistoryEntry['outcome'];
+  cluster?: string;
   namespace?: string;
 }
 
@@ -98,10 +99,13 @@ export class HistoryStore {
 
   async #page(
     query: Knex.QueryBuilder,
-    { limit = 25, cursor, task, outcome, namespace }: PageRequest,
+    { limit = 25, cursor, task, outcome, cluster, namespace }: PageRequest,
   ): Promise<HistoryPage> {
     if (task) query.where({ task });
     if (outcome) query.where({ outcome });
+    // An override with no cluster is for all of them.
+    if (cluster)
+      query.where(here => here.where({ cluster }).orWhereNull('cluster'));
     if (namespace) query.where({ namespace });
     if (cursor) query.where('id', '<', Number(cursor));
     const rows = await query.orderBy('id', 'desc').limit(limit + 1);

@@ -58,6 +58,33 @@ describe('savings', () => {
     ]);
   });
 
+  it('and history can be asked for one cluster', async () => {
+    const api = await addSizedWorkload(world, 'api', 2);
+    const backend = await startAsleep(world, [api], {
+      entities: [component('api', { awake: 'on-demand' })],
+      config: {
+        clusters: [
+          {},
+          { name: 'lab', auth: { type: 'kubeconfig', path: '/missing' } },
+        ],
+      },
+    });
+    await passAnHour(backend);
+    await backend.override('api', { state: 'asleep', for: '1h' });
+    const on = async cluster => {
+      const get = what =>
+        backend.get(
+          `/entities/component/default/api/${what}?cluster=${cluster}`,
+        );
+      return [
+        (await get('savings'))[0].cpuHours,
+        (await get('history')).items.map(({ action }) => action),
+      ];
+    };
+    expect(await on('dev')).toEqual([expect.closeTo(1), ['override', 'sleep']]);
+    expect(await on('lab')).toEqual([0, ['override']]);
+  });
+
   it('of a dry run are kept apart', async () => {
     await addSizedWorkload(world, 'api', 2);
     const backend = await world.startBackend({

@@ -36,6 +36,7 @@ import { describeSearch, unlistedResourcesOf } from '../views/describeSearch';
 import { openOverrides, splitBookings } from '../views/openOverrides';
 import { problemsOf } from '../views/problemsOf';
 import { EntityLoader } from './EntityLoader';
+import { findClusterConfig } from './findPlace';
 import { Visibility } from './Visibility';
 import { withMayEnd } from './withMayEnd';
 
@@ -120,12 +121,15 @@ export class EntityService {
     page: PageRequest,
     credentials: CallerCredentials,
   ): Promise<HistoryPage> {
-    const { loader, policies, stores } = this.options;
+    const { config, loader, policies, stores } = this.options;
     const entity = await loader.load(name, credentials, entityReadPermission);
     return stores.history.ofEntity(
       entity.ref,
       (await policies.current()).coveringRefs(entity),
-      page,
+      {
+        ...page,
+        cluster: page.cluster && findClusterConfig(config, page.cluster).name,
+      },
       (await this.#partsOf(entity, credentials)).map(({ ref }) => ref),
     );
   }

@@ -38,7 +38,7 @@ import {
 import { ClusterView } from '../views/ClusterView';
 import { Authorizer, CallerCredentials } from './Authorizer';
 import { EntityLoader } from './EntityLoader';
-import { findEngine, isNamed } from './findPlace';
+import { findClusterConfig, findEngine, isNamed } from './findPlace';
 import { Visibility } from './Visibility';
 
 export interface SavingsServiceOptions {
@@ -115,13 +115,17 @@ export class SavingsService {
 
   async ofEntity(
     name: CompoundEntityRef,
-    namespace: string | undefined,
+    { cluster, namespace }: { cluster?: string; namespace?: string },
     credentials: CallerCredentials,
   ): Promise<EntitySavings> {
     const { clock, config, loader, policies, stores } = this.options;
     const entity = await loader.load(name, credentials, entityReadPermission);
     const now = clock.now();
-    const period = { from: firstDayOf(LONGEST_PERIOD, now), namespace };
+    const period = {
+      from: firstDayOf(LONGEST_PERIOD, now),
+      cluster: cluster && findClusterConfig(config, cluster).name,
+      namespace,
+    };
     const filter = isGroupingEntity(entity)
       ? await this.visible(
           { ...period, within: withinOf(entity.ref, await policies.current()) },

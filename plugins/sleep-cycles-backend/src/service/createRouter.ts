@@ -86,7 +86,7 @@ function createHandlers({
     getEntityHistory: ({ params, query }, caller) =>
       entities.history(params, query, caller),
     getSavings: ({ params, query }, caller) =>
-      savings.ofEntity(params, query.namespace, caller),
+      savings.ofEntity(params, query, caller),
     exportSavings: ({ query }, caller) => savings.export(query, caller),
     getNodeSavings: ({ params }, caller) =>
       savings.ofNodes(params.name, caller),

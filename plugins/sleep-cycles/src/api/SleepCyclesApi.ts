@@ -37,7 +37,12 @@ export interface SleepCyclesApi {
   ): Promise<EntityAvailability>;
   getHistory(
     entityRef: string,
-    page: { limit?: number; cursor?: string; namespace?: string },
+    page: {
+      limit?: number;
+      cursor?: string;
+      cluster?: string;
+      namespace?: string;
+    },
   ): Promise<HistoryPage>;
   addOverride(entityRef: string, request: OverrideRequest): Promise<Override>;
   endOverride(entityRef: string, id: string): Promise<void>;
@@ -48,7 +53,11 @@ export interface SleepCyclesApi {
     request: ReprieveRequest,
   ): Promise<void>;
   endReprieve(entityRef: string, id: string): Promise<void>;
-  getSavings(entityRef: string, namespace?: string): Promise<EntitySavings>;
+  getSavings(
+    entityRef: string,
+    namespace?: string,
+    cluster?: string,
+  ): Promise<EntitySavings>;
   getFleet(query: FleetQuery): Promise<Fleet>;
   getClusters(): Promise<ClusterStatus[]>;
   getClusterHistory(

@@ -52,7 +52,12 @@ export class SleepCyclesClient implements SleepCyclesApi {
 
   getHistory(
     entityRef: string,
-    query: { limit?: number; cursor?: string; namespace?: string },
+    query: {
+      limit?: number;
+      cursor?: string;
+      cluster?: string;
+      namespace?: string;
+    },
   ): Promise<HistoryPage> {
     return this.request('GET', [...entityPath(entityRef), 'history'], {
       query,
@@ -94,9 +99,13 @@ export class SleepCyclesClient implements SleepCyclesApi {
     ]);
   }
 
-  getSavings(entityRef: string, namespace?: string): Promise<EntitySavings> {
+  getSavings(
+    entityRef: string,
+    namespace?: string,
+    cluster?: string,
+  ): Promise<EntitySavings> {
     return this.request('GET', [...entityPath(entityRef), 'savings'], {
-      query: { namespace },
+      query: { namespace, cluster },
     });
   }
 

@@ -27,6 +27,8 @@ export const controlsMessages = {
     extend: {
       title: 'Stay awake longer on {{cluster}}',
       detail: 'It stays up past the time at which it would go to sleep.',
+      tooShort:
+        'This ends before it would go to sleep. To keep it up after that, choose a later end, or close this and press Book.',
       confirm: 'Stay awake',
     },
     keep: {

@@ -27,6 +27,15 @@ const NamespaceQuery = z.strictObject({
     .optional(),
 });
 
+const ON_CLUSTER = {
+  cluster: z
+    .string()
+    .min(1)
+    .max(200)
+    .describe('Keeps what concerns this cluster')
+    .optional(),
+};
+
 const HistoryQuery = NamespaceQuery.extend({
   task: z
     .string()
@@ -103,7 +112,7 @@ export const operations = {
     method: 'get',
     path: `${ENTITY}/history`,
     summary: 'What happened, newest first',
-    query: HistoryQuery,
+    query: HistoryQuery.extend(ON_CLUSTER),
     status: 200,
     answer: api.historyPageSchema,
   },
@@ -111,7 +120,7 @@ export const operations = {
     method: 'get',
     path: `${ENTITY}/savings`,
     summary: 'Estimated savings over 7, 30 and 90 days',
-    query: NamespaceQuery,
+    query: NamespaceQuery.extend(ON_CLUSTER),
     status: 200,
     answer: api.entitySavingsSchema,
   },

@@ -435,6 +435,19 @@ describe('the Availability tab', () => {
     expect(screen.getByText('ignoreDifferences: []')).toBeVisible();
   });
 
+  it('names a holiday on the day of a distant viewer on which most of it falls', async () => {
+    await show(
+      availability({
+        ...asleep,
+        schedule: { awake: 'Mon 07:30-20:00', timezone: 'Pacific/Auckland' },
+        holidays: [{ date: '2035-01-14', name: 'shutdown' }],
+      }),
+    );
+    expect((await screen.findAllByRole('gridcell'))[1]).toHaveAccessibleName(
+      'Saturday 13 January: shutdown; asleep all day',
+    );
+  });
+
   it('pages through history', async () => {
     const entry = name => ({
       id: name,
@@ -561,6 +574,48 @@ describe('with 200 environments', () => {
     expect(await screen.findByRole('dialog')).toHaveTextContent(
       'in all 199 environments',
     );
+  });
+
+  it('puts all to sleep only until the first window of any', async () => {
+    const saturday = {
+      start: '2035-01-13T06:00:00Z',
+      end: '2035-01-13T20:00:00Z',
+    };
+    const writes = await show(
+      availability({
+        ...cluster,
+        cause: { ...cluster.cause, awake: 1 },
+        environments: [
+          ...environments,
+          environment('demo', 'demo', { windows: [saturday] }),
+        ],
+      }),
+      previewing({}),
+    );
+    await press('Sleep now');
+    await press('Put to sleep');
+    expect(writes[0].body.until).toBe('2035-01-13T06:00:00.000Z');
+  });
+
+  it("shows the history and savings of one environment's cluster only", async () => {
+    const here = 'namespace=qa&cluster=dev';
+    const entry = {
+      id: '1',
+      at: '2035-01-11T19:00:00Z',
+      action: 'sleep',
+      outcome: 'done',
+      target: { name: 'on-dev' },
+      message: '',
+    };
+    await show(availability(cluster), {
+      [`GET ${PATH}/history?limit=10&${here}`]: { body: { items: [entry] } },
+      [`GET ${PATH}/savings?${here}`]: {
+        body: [{ days: 7, cpuHours: 321, memoryGibHours: 0 }],
+      },
+    });
+    await press('Details of qa');
+    expect(await screen.findByText(/on-dev/)).toBeVisible();
+    expect(await screen.findByText(/321/)).toBeVisible();
   });
 });
 
@@ -715,6 +770,39 @@ describe('the controls', () => {
     expect(screen.getAllByRole('gridcell')[0]).not.toHaveAccessibleName(
       /Kept awake/,
     );
+  });
+
+  it("mark a wake under a suspension of the service's only namespace", async () => {
+    const frozen = {
+      ...theirOverride,
+      id: 'two',
+      entityRef: '',
+      cluster: 'dev',
+      namespace: 'shop',
+      state: 'suspended',
+    };
+    const environments = [
+      { ...asleep, namespace: 'shop', isManaged: true, urls: [] },
+    ];
+    await show(
+      availability(
+        { ...asleep, environments },
+        { overrides: [theirOverride, frozen] },
+      ),
+    );
+    const { children } = await screen.findByRole('list', { name: 'Overrides' });
+    expect(
+      [...children].map(row => row.textContent.includes('No effect now')),
+    ).toEqual([true, false]);
+  });
+
+  it('Stay awake longer says when the limit does not reach the time of sleep', async () => {
+    await show(
+      availability(awake, { maxOverrideSeconds: 3600 }),
+      previewing({}),
+    );
+    await press('Stay awake longer');
+    await dialogSays('This ends before it would go to sleep');
   });
 
   it('do not offer Wake when every part is awake', async () => {

@@ -44,8 +44,13 @@ export function ClusterCard({ view, cluster, ...zone }: ClusterCardProps) {
     sleeper => sleeper.progress,
   )?.progress;
   const now = inChosenZone(availability.now, cluster, zone.zoneChoice);
-  const managed = environments.filter(({ isManaged }) => isManaged).length;
-  const hasRows = managed > 1;
+  const managed = environments.filter(({ isManaged }) => isManaged);
+  const hasRows = managed.length > 1;
+  const only = hasRows || availability.parts ? undefined : managed[0];
+  // The environments may keep different hours.
+  const windows = hasRows
+    ? managed.flatMap(one => one.windows)
+    : cluster.windows;
   const overrides = [
     ...availability.overrides,
     ...(availability.bookings ?? []),
@@ -89,12 +94,16 @@ export function ClusterCard({ view, cluster, ...zone }: ClusterCardProps) {
         </div>
         <Controls
           {...controls}
-          status={cluster}
-          environments={hasRows ? managed : undefined}
+          status={{ ...cluster, windows }}
+          environments={hasRows ? managed.length : undefined}
         />
       </div>
       {cluster.warning && <Note>{formatMessage(cluster.warning, now)}</Note>}
-      <OverrideList {...controls} cause={cluster.cause} />
+      <OverrideList
+        {...controls}
+        onlyNamespace={resources ? undefined : only?.namespace}
+        cause={cluster.cause}
+      />
       {hasRows ? (
         <>
           <EnvironmentList
@@ -117,11 +126,7 @@ export function ClusterCard({ view, cluster, ...zone }: ClusterCardProps) {
               environments.some(one => one.namespace === namespace),
           )}
           now={now}
-          measured={
-            cluster.hasActivity && managed === 1 && !availability.parts
-              ? controls.scope
-              : undefined
-          }
+          measured={cluster.hasActivity && only ? controls.scope : undefined}
           {...zone}
         />
       )}

@@ -88,7 +88,15 @@ export function WeekAndWorkloads({
             )}
             neededWindows={neededWindows}
             usedWindows={suggestion?.usedWindows}
-            holidays={holidays}
+            holidays={holidays?.map(holiday => ({
+              ...holiday,
+              // Its date is the schedule's. Most of that day may fall on another of the viewer's.
+              date: DateTime.fromISO(`${holiday.date}T12:00`, {
+                zone: schedule?.timezone,
+              })
+                .setZone(now.zone)
+                .toISODate()!,
+            }))}
           />
         </div>
       )}

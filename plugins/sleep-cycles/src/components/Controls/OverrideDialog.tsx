@@ -84,6 +84,16 @@ export function OverrideDialog(props: OverrideDialogProps) {
   const end = plan?.request.until ?? until;
   const texts = !status && control === 'suspend' ? 'freeze' : control;
 
+  function describeResult(): string {
+    if (from && control === 'sleep') return t('dialog.sleep.later');
+    const { state, at = '' } = status?.next ?? {};
+    return control === 'extend' &&
+      state === 'asleep' &&
+      Date.parse(end!) <= Date.parse(at)
+      ? t('dialog.extend.tooShort')
+      : t(`dialog.${texts}.detail`);
+  }
+
   async function confirm() {
     if (!isComplete) throw new Error(t('dialog.incomplete'));
     const confirmed = plan ?? (await makePlan());
@@ -103,15 +113,7 @@ export function OverrideDialog(props: OverrideDialogProps) {
       onConfirm={confirm}
       onClose={onClose}
     >
-      {plan && !hasNoEffect(plan) && (
-        <Text as="p">
-          {t(
-            from && control === 'sleep'
-              ? 'dialog.sleep.later'
-              : `dialog.${texts}.detail`,
-          )}
-        </Text>
-      )}
+      {plan && !hasNoEffect(plan) && <Text as="p">{describeResult()}</Text>}
       {plan && <OverrideEffects plan={plan} now={now} />}
       {error && (
         <Text as="p" color="secondary">

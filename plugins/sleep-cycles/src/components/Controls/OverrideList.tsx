@@ -19,6 +19,8 @@ import { useOverrides } from './useOverrides';
 export interface OverrideListProps {
   /** An override on any other scope says where it was set. */
   scope: Partial<Scope>;
+  /** Set if all of the scope is in one namespace, although it names none. */
+  onlyNamespace?: string;
   access: OverrideAccess;
   overrides: Override[];
   /** What decides the scope's state now. */

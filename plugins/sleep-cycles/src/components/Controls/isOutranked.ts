@@ -19,11 +19,13 @@ export function isOutranked(
   {
     overrides,
     scope,
+    onlyNamespace = scope.namespace,
     cause,
     now,
   }: {
     overrides: Override[];
     scope: Partial<Scope>;
+    onlyNamespace?: string;
     cause?: Cause;
     now: DateTime;
   },
@@ -34,7 +36,7 @@ export function isOutranked(
 
   const coversPlace = ({ cluster, namespace }: Override) =>
     (!cluster || cluster === (scope.cluster ?? override.cluster)) &&
-    (!namespace || namespace === (scope.namespace ?? override.namespace));
+    (!namespace || namespace === (onlyNamespace ?? override.namespace));
   const coversTime = (other: Override) =>
     isBooked
       ? !isBooking(other, DateTime.fromISO(override.from!)) &&

@@ -46,9 +46,11 @@ export function lengthChoices(
       ? ending(DateTime.fromISO(upUntil.at).plus({ hours }), label)
       : lasting(hours * 3600, label);
   });
-  const nextWindow = status?.windows
-    .map(({ start }) => DateTime.fromISO(start))
-    .find(start => start > now);
+  const nextWindow = DateTime.min(
+    ...(status?.windows ?? [])
+      .map(({ start }) => DateTime.fromISO(start))
+      .filter(start => start > now),
+  );
   if (control === 'sleep' && nextWindow)
     choices.unshift(ending(nextWindow, t('dialog.nextWindow')));
 

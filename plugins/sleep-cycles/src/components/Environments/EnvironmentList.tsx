@@ -76,11 +76,17 @@ function EntityEnvironment({
         now={now}
         {...zone}
       />
-      <SavingsPanel entityRef={entityRef} namespace={namespace} />
+      <SavingsPanel {...controls.scope} />
       <History
         title={t('history.titleIn', { namespace })}
-        subject={`${entityRef} ${namespace}`}
-        load={page => api.getHistory(entityRef, { ...page, namespace })}
+        subject={`${entityRef} ${cluster.name} ${namespace}`}
+        load={page =>
+          api.getHistory(entityRef, {
+            ...page,
+            namespace,
+            cluster: cluster.name,
+          })
+        }
         now={availability.now}
         zone={now.zone}
       />

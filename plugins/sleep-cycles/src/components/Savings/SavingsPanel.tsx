@@ -49,15 +49,17 @@ export function SavedFigures({
 
 export function SavingsPanel({
   entityRef,
+  cluster,
   namespace,
 }: {
   entityRef: string;
+  cluster?: string;
   namespace?: string;
 }) {
   const api = useApi(sleepCyclesApiRef);
   const { data } = useSWR(
-    ['sleep-cycles/savings', entityRef, namespace],
-    () => api.getSavings(entityRef, namespace),
+    ['sleep-cycles/savings', entityRef, cluster, namespace],
+    () => api.getSavings(entityRef, namespace, cluster),
     { refreshInterval: 60_000 },
   );
   return <SavedFigures data={data} namespace={namespace} />;
