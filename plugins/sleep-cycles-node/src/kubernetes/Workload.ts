@@ -24,7 +24,11 @@ import {
 import { ASLEEP_COUNT, Kind, PAUSED_REPLICAS, SCALED_OBJECT } from './kinds';
 import { Placement, placementOf } from './placement';
 import { requestsOf } from './requests';
-import { isRestorable, RESTORE_MARK } from './restoreRecord';
+import {
+  holdsRecordedValues,
+  isRestorable,
+  RESTORE_MARK,
+} from './restoreRecord';
 import { Labels } from './Selector';
 
 const INSTANCE_LABEL = 'app.kubernetes.io/instance';
@@ -52,6 +56,8 @@ export interface Workload {
   scaleTarget?: ScaleTarget;
   subject?: Workload;
   pausedAt?: number;
+  /** Whether that is the count that its restore record says we set. */
+  isPauseOurs?: boolean;
   /** Whether its target was scaled up during our pause. It then counts as switched on. */
   isScaledUpInPause?: boolean;
   hasRestoreRecord: boolean;
@@ -219,6 +225,7 @@ export function toWorkload(type: Kind, raw: RawWorkload): Workload {
     pausedAt:
       spec.scaleTargetRef &&
       Number(metadata.annotations?.[PAUSED_REPLICAS] ?? Infinity),
+    isPauseOurs: spec.scaleTargetRef && holdsRecordedValues(type, raw),
     hasRestoreRecord:
       type.areFieldsOurs ||
       (type.asleep !== undefined && isRestorable(type, raw)),

@@ -40,3 +40,15 @@ export function isRestorable(
     ) && fields.some(({ entry }) => entry && !isEqual(entry.was, entry.set))
   );
 }
+
+/** Whether each of the kind's fields still has the value that we set. */
+export function holdsRecordedValues(
+  { asleep = [] }: Kind,
+  raw: KubernetesObject,
+): boolean {
+  const record = readRestoreRecord(raw);
+  return asleep.every(({ path }) => {
+    const entry = record[pointer(...path)] as RestoreRecord[string] | undefined;
+    return entry && isEqual(entry.set, get(raw, path));
+  });
+}

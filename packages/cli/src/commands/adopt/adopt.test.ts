@@ -98,6 +98,18 @@ it('what a downscaler left asleep wakes as it was, with no mark of either tool',
   ]);
 });
 
+it('what an older GoKubeDownscaler stopped with no annotation is adopted, or named', async () => {
+  const nodeSelector = { 'downscaler/match-none': 'true' };
+  await world.add('DaemonSet', 'agent', {
+    spec: { template: { spec: { nodeSelector } } },
+  });
+  await world.add('CronJob', 'nightly', { spec: { suspend: true } });
+  const { code, out } = await here('adopt', '--from', 'downscaler');
+  expect(code).toBe(0);
+  expect(out).toMatch(/agent.*take over from the downscaler/);
+  expect(out).toMatch(/nightly.*Nothing says who suspended it/);
+});
+
 it('what it cannot take over is named, and fails the command', async () => {
   await world.add('Deployment', 'garbled', downscaled('many', { replicas: 0 }));
   await world.add(

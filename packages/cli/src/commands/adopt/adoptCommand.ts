@@ -29,6 +29,7 @@ import { adoptionOf } from './Claim';
 import {
   DOWNSCALER_ONLY,
   downscalerClaim,
+  ORIGINAL,
   reportLeftOver,
 } from './downscalers';
 import { readKubeGreen } from './kubeGreen';
@@ -113,12 +114,17 @@ async function adopt(
       (reads('downscaler') && downscaled) || (reads('kube-green') && greened);
     if (claim) return adoptionOf(type, raw, claim, session.settings);
 
-    const isBareZero =
+    const isUnclaimed =
       workload.replicas === 0 &&
       !readMarks(workload) &&
       !downscaled &&
-      !greened &&
-      (type === KINDS.Deployment || type === KINDS.StatefulSet);
+      !greened;
+    if (isUnclaimed && type === KINDS.CronJob && from === 'downscaler')
+      return {
+        skipped: `Nothing says who suspended it. If an older GoKubeDownscaler did, annotate it with ${ORIGINAL}=false and adopt again.`,
+      };
+    const isBareZero =
+      isUnclaimed && (type === KINDS.Deployment || type === KINDS.StatefulSet);
     if (!replicas || !isBareZero) return undefined;
     if (type === KINDS.Deployment && templates.has(keyOf(workload)))
       return { skipped: "It only holds a Rollout's template." };

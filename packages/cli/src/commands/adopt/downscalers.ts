@@ -11,7 +11,7 @@ import {
 import { Step } from '../../cluster/ClusterSession';
 import { Claim } from './Claim';
 
-const ORIGINAL = 'downscaler/original-replicas';
+export const ORIGINAL = 'downscaler/original-replicas';
 const ORIGINAL_PAUSE = 'downscaler/original-pause-replicas';
 const NODE_SELECTORS = [
   'downscaler/match-none',
@@ -35,10 +35,11 @@ export function downscalerClaim({
 }: RawWorkload): Claim | undefined {
   const { [ORIGINAL]: original, [ORIGINAL_PAUSE]: pause } =
     metadata.annotations ?? {};
-  if (original === undefined) return undefined;
   const held = NODE_SELECTORS.filter(
     key => spec?.template?.spec?.nodeSelector?.[key],
   );
+  // Older versions of GoKubeDownscaler stop a DaemonSet with the selector alone.
+  if (original === undefined && held.length === 0) return undefined;
   // -1 is a ScaledObject that was not paused.
   const count = [pause, original].find(text => /^\d{1,9}$/.test(text ?? ''));
   return {

@@ -115,10 +115,18 @@ export class WorkloadSleeper implements ManagedSleeper {
     return this.namespace && kind !== 'DaemonSet' ? placement : undefined;
   }
 
+  /** Someone may have changed our pause of a ScaledObject to another count. */
+  get #isHeldAsleep(): boolean {
+    const { workload } = this;
+    return (
+      isAsleep(workload, this.marks) &&
+      (!workload.subject || Boolean(workload.isPauseOurs))
+    );
+  }
+
   get state(): ManagedSleeper['state'] {
     const { pods, replicas } = this.workload;
-    if (isAsleep(this.workload, this.marks))
-      return pods > replicas ? 'sleeping' : 'asleep';
+    if (this.#isHeldAsleep) return pods > replicas ? 'sleeping' : 'asleep';
     // Someone else's pause can hold a KEDA target at any count.
     return replicas + this.subject.replicas === 0 ? 'asleep' : 'awake';
   }
@@ -163,7 +171,7 @@ export class WorkloadSleeper implements ManagedSleeper {
 
   get remark(): Explanation | undefined {
     const { workload } = this;
-    if (isAsleep(workload, this.marks)) return undefined;
+    if (this.#isHeldAsleep) return undefined;
     if (workload.replicas > 0)
       return this.subject.replicas === 0 ? SCALED_TO_ZERO : undefined;
     return workload.controller

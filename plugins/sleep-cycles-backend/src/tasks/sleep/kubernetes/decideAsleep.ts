@@ -109,7 +109,13 @@ export function decideAsleep(
   const waiting = { action: upkeep, note: period && { night: period } };
   if (isDown && !found)
     return { ...waiting, skip: describeAlreadyDown(workload) };
-  if (isDown && (replicas === asleepCount || replicas < marks.left)) {
+  const isPausedTooHigh =
+    workload.isPauseOurs && workload.pausedAt! > verdict.asleepReplicas;
+  if (
+    isDown &&
+    !isPausedTooHigh &&
+    (replicas === asleepCount || replicas < marks.left)
+  ) {
     const asleepFor = context.now - (period?.sleptAt ?? context.now);
     return { ...waiting, skip: describePodsLeft(workload, asleepFor) };
   }

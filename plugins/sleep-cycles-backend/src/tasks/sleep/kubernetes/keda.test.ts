@@ -361,6 +361,83 @@ describe('a workload that KEDA scales', () => {
     );
   });
 
+  it('stays up if an exclusion selector matches its ScaledObject', async () => {
+    const [app, scaler] = [await world.addWorkload('app'), await addScaler()];
+    await scaler.patch({
+      metadata: { labels: { 'sparkfabrik.com/always-on': 'true' } },
+    });
+    await (await start()).skips(app, 'excluded');
+    expect(await app.replicas()).toBe(3);
+  });
+
+  it('reads awake once someone has changed our pause to a count of their own', async () => {
+    const [app, scaler] = [await world.addWorkload('app'), await addScaler()];
+    const backend = await start();
+    await expectObject(backend, app, { spec: { replicas: 0 } });
+    await scaler.patch({ metadata: { annotations: { [PAUSED]: '2' } } });
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('app')).workloads).toMatchObject([
+        { state: 'awake', ready: 2, skip: { reason: 'parked' } },
+      ]),
+    );
+    await expectPaused(backend, scaler, '2');
+  });
+
+  it('follows a lower asleep count while it sleeps', async () => {
+    const [app, scaler] = [await world.addWorkload('app'), await addScaler()];
+    const backend = await start({ 'asleep-replicas': '1' });
+    await expectPaused(backend, scaler, '1');
+    backend.entities = [component('app', OFFICE_HOURS)];
+    await expectObject(backend, app, { spec: { replicas: 0 } });
+    backend.travel(TUESDAY_MORNING);
+    await backend.tickUntil(async () =>
+      expect((await scaler.read()).metadata.annotations ?? {}).toEqual({}),
+    );
+  });
+
+  it('that was adopted together with its ScaledObject stays asleep until its window', async () => {
+    const marks = {
+      'sleep-cycles/state': 'asleep',
+      'sleep-cycles/instance': world.namespace,
+    };
+    const app = await world.addWorkload('app', {
+      replicas: 0,
+      labels: {
+        'backstage.io/kubernetes-id': 'app',
+        ...marks,
+        'sleep-cycles/replicas': '3',
+      },
+    });
+    const record = {
+      '/metadata/annotations/autoscaling.keda.sh~1paused-replicas': {
+        set: '0',
+      },
+    };
+    const scaler = await addScaler({
+      annotations: {
+        [PAUSED]: '0',
+        'sleep-cycles/restore': JSON.stringify(record),
+      },
+    });
+    await scaler.patch({ metadata: { labels: marks } });
+    const backend = await start();
+    await expectObject(backend, scaler, {
+      metadata: {
+        labels: { 'sleep-cycles/wake-by': expect.any(String) },
+        annotations: { [PAUSED]: '0' },
+      },
+    });
+    expect(await app.replicas()).toBe(0);
+
+    backend.travel(TUESDAY_MORNING);
+    await backend.tickUntil(async () => {
+      expect((await scaler.read()).metadata.annotations ?? {}).toEqual({});
+      expect((await backend.tab('app')).workloads).toMatchObject([
+        { state: 'awake' },
+      ]);
+    });
+  });
+
   it('gets its grace when someone lifts our pause', async () => {
     const [app, scaler] = [await world.addWorkload('app'), await addScaler()];
     const backend = await start();

@@ -90,17 +90,19 @@ function withScalers(
 ): Workload[] {
   if (scalers.length === 0) return workloads;
   const unused = new Map(scalers.map(scaler => [targetKeyOf(scaler), scaler]));
+  const beside: Workload[] = [];
   const placed = workloads.map(workload => {
-    // One that slept before its ScaledObject came is first woken as itself.
-    const scaler = readMarks(workload)
-      ? undefined
-      : unused.get(keyOf(workload));
+    const scaler = unused.get(keyOf(workload));
     if (scaler?.scaleTarget?.group !== groupOf(workload.type)) return workload;
     unused.delete(keyOf(workload));
-    return inPlaceOf(workload, scaler);
+    if (!readMarks(workload)) return inPlaceOf(workload, scaler);
+    // One that slept before its ScaledObject came is first woken as itself. Both may have been adopted.
+    if (readMarks(scaler)) beside.push(inPlaceOf(workload, scaler));
+    return workload;
   });
   return [
     ...placed,
+    ...beside,
     ...[...unused.values()].filter(
       scaler => readMarks(scaler) && isSynced(scaler.scaleTarget?.kind ?? ''),
     ),

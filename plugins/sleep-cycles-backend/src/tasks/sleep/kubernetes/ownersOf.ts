@@ -28,11 +28,19 @@ export function ownersOf(
   const ownership = {
     entities: strongestOf(finders, namespace).slice(),
     isOptedInByLabel: isOptedInByLabel(subject, namespace, config),
-    outOfScope: outOfScope(
-      workload.isExcluded ? { ...subject, isExcluded: true } : subject,
-      namespace,
-      config,
-    ),
+    outOfScope:
+      outOfScope(subject, namespace, config) ??
+      // An exclusion also counts on its ScaledObject.
+      (workload.subject &&
+        outOfScope(
+          {
+            ...subject,
+            isExcluded: workload.isExcluded,
+            labels: { ...subject.labels, ...workload.labels },
+          },
+          namespace,
+          config,
+        )),
   };
   return { policyId: policy.id, finders, ownership };
 }
