@@ -35,10 +35,18 @@ export interface Occupant extends Pick<Pod, 'namespace' | 'name' | 'owner'> {
   nodeName: string;
   /** Set while the scheduler finds no node for it. */
   unscheduled?: Placement;
+  /** Likewise: which revision of its owner's template it is from. */
+  revision?: string;
 }
 
+const REVISION_LABELS = [
+  'pod-template-hash',
+  'controller-revision-hash',
+  'rollouts-pod-template-hash',
+];
+
 export function toOccupant(raw: RawPod): Occupant | undefined {
-  const { namespace, name, owner, isMirror, isFinished, placement } =
+  const { namespace, name, labels, owner, isMirror, isFinished, placement } =
     toPod(raw);
   if (isMirror || isFinished || owner?.kind === 'DaemonSet') return undefined;
   // GKE spreads these over all nodes, and nobody can pin them to one pool.
@@ -50,6 +58,9 @@ export function toOccupant(raw: RawPod): Occupant | undefined {
   return {
     ...{ namespace, name, owner, nodeName: raw.spec?.nodeName ?? '' },
     unscheduled: isUnschedulable ? (placement ?? {}) : undefined,
+    revision: isUnschedulable
+      ? REVISION_LABELS.map(key => labels[key]).find(Boolean)
+      : undefined,
   };
 }
 

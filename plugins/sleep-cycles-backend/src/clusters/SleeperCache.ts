@@ -83,7 +83,7 @@ export class SleeperCache {
       if (this.#since(this.#listed) >= this.#listInterval(followed.length)) {
         await this.#list();
         onListed();
-      } else if (this.isSynced && followed.length <= MOST_READ_SINGLY)
+      } else if (followed.length <= MOST_READ_SINGLY)
         await this.#readDue(followed);
       await delay(STEP, undefined, { ref: false });
     }

@@ -1,6 +1,6 @@
 import { Target } from 'backstage-plugin-sleep-cycles-common';
 import { MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
-import { memoize, once } from 'lodash';
+import { compact, memoize, once } from 'lodash';
 import { Occupant, ownerOf } from '../../clusters/NodeCache';
 import { mayRunOn } from '../../clusters/sleeperNodes';
 import { groupByKey } from '../../groupByKey';
@@ -28,7 +28,9 @@ export const mayNeedPool = (sleeper: ManagedSleeper, pool: ManagedSleeper) =>
   sleeper.placement !== undefined &&
   mayRunOn(pool.nodes!, sleeper.placement);
 
-const keyOf = (pod: Occupant) => Object.values(ownerOf(pod)).join('/');
+/** A new deploy may have repaired what kept its pods from a node. */
+const keyOf = (pod: Occupant) =>
+  compact([...Object.values(ownerOf(pod)), pod.revision]).join('/');
 
 /** Keeps a node pool up for the pods that need its nodes. */
 export class PoolNeeds {

@@ -146,7 +146,7 @@ export interface Note {
   failedStart?: { count: number; retryAt: number; message: string };
   /** Since when its wake has waited for its own stop to finish. */
   stoppingSince?: number;
-  /** For a node pool, by their owners: since when pods have found no node although it ran. */
+  /** For a node pool, by their owners and revisions: since when pods have found no node although it ran. */
   unplacedSince?: Record<string, number>;
   /** How long its last start took. It is kept for good. */
   took?: number;

@@ -110,3 +110,113 @@ it('a pool that lacks capacity says so, holds up no workload, and still sleeps a
   backend.travel('2035-01-10T08:00:00Z');
   await until(backend, () => expect(google.pools.read(pool)).toEqual(before));
 });
+
+describe('a pool that sleeps on demand', () => {
+  const autoscaling = { enabled: true, minNodeCount: 1, maxNodeCount: 4 };
+  const pods = () => `/api/v1/namespaces/${world.namespace}/pods`;
+  const labelsOf = () => ({ 'cloud.google.com/gke-nodepool': world.namespace });
+  const expectState = (backend, state) =>
+    until(backend, async () =>
+      expect(await statesOf(backend)).toEqual([state]),
+    );
+  const addPod = (hash, cpu) =>
+    world.admin.post(pods(), {
+      metadata: {
+        name: `web-${hash}`,
+        labels: { 'pod-template-hash': hash },
+        // The garbage collector cannot look this owner up, so it leaves the pod.
+        ownerReferences: [
+          {
+            apiVersion: 'example.com/v1',
+            kind: 'ReplicaSet',
+            name: `web-${hash}`,
+            uid: hash,
+            controller: true,
+          },
+        ],
+      },
+      spec: {
+        nodeSelector: labelsOf(),
+        containers: [
+          { name: 'main', image: 'app', resources: { requests: { cpu } } },
+        ],
+      },
+    });
+  async function startAsleep() {
+    const pool = google.pools.add(world.namespace, {
+      sizes: [2, 2],
+      autoscaling,
+    });
+    const backend = await start([
+      component('web', { awake: 'on-demand', 'cloud-resources': pool }),
+    ]);
+    await expectState(backend, 'asleep');
+    return { pool, backend };
+  }
+
+  it('gets its autoscaling back although the pod that woke it was placed before the resize ended', async () => {
+    const { pool, backend } = await startAsleep();
+    await addPod('aaa', '1');
+    await backend.stepUntil('10s', () =>
+      expect(
+        google.requests.filter(line => line.includes(':setSize')),
+      ).toHaveLength(2),
+    );
+    await world.sandbox.kubelet.addNode({
+      name: world.namespace,
+      labels: labelsOf(),
+    });
+    await backend.tickUntil(async () =>
+      expect((await backend.plan('sleep')).skips).toContainEqual(
+        expect.objectContaining({ reason: 'nodes-in-use' }),
+      ),
+    );
+    await until(backend, () => {
+      expect(google.pools.read(pool).autoscaling).toEqual(autoscaling);
+      expect(Object.keys(google.resourceLabels)).toEqual([
+        'goog-terraform-provisioned',
+      ]);
+    });
+  });
+
+  it('wakes for a corrected deploy, after it has run in vain for the one before', async () => {
+    const { pool, backend } = await startAsleep();
+    await addPod('aaa', '500');
+    await expectState(backend, 'awake');
+    await until(backend, () =>
+      expect(google.pools.read(pool).autoscaling).toEqual(autoscaling),
+    );
+    backend.travel('11m');
+    await expectState(backend, 'asleep');
+    await addPod('bbb', '500m');
+    await expectState(backend, 'awake');
+  });
+});
+
+it('a start is followed while another region keeps the list from being read', async () => {
+  const database = google.databases.add('orders');
+  const pool = google.pools.add('apps', {
+    sizes: [2, 2],
+    autoscaling: { enabled: true, minNodeCount: 1, maxNodeCount: 4 },
+  });
+  const workload = await world.addWorkload('web');
+  const backend = await start([
+    component('web', {
+      ...OFFICE_HOURS,
+      'cloud-resources': `${database} ${pool}`,
+    }),
+  ]);
+  await until(backend, async () =>
+    expect(await statesOf(backend)).toEqual(['asleep', 'asleep']),
+  );
+  google.unreachable = 'asia-east1';
+  await until(backend, async () =>
+    expect(await statesOf(backend)).toContain('unknown'),
+  );
+  backend.travel(TUESDAY_MORNING);
+  await until(backend, async () => {
+    expect(await workload.replicas()).toBe(3);
+    expect(google.pools.read(pool).autoscaling.enabled).toBe(true);
+  });
+  expect(backend.now - Date.parse(TUESDAY_MORNING)).toBeLessThan(15 * 60_000);
+});

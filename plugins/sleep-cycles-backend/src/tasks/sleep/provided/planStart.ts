@@ -15,6 +15,13 @@ const STILL_STOPPING: Explanation = {
   reason: 'still-stopping',
   message: 'It starts once its stop has finished.',
 };
+export const RELEASE: NonNullable<Decision['action']> = {
+  type: 'release',
+  effect: 'restore',
+  isUpkeep: true,
+  reason: 'unfinished-write',
+  message: 'Restore what is left, and remove our marks.',
+};
 
 /** Whether the cloud has accepted a start that a reading may not show yet. */
 export function isStartUnseen(
@@ -28,7 +35,7 @@ export function isStartUnseen(
 }
 
 /** Likewise for a stop. Without its marks, what stops after all would stay down for good. */
-function isStopUnseen(
+export function isStopUnseen(
   { read, sleeper: { marks: { sleptAt } = {} } }: Reading,
   { startedAt, night }: Note,
   now: number,
@@ -81,13 +88,7 @@ export function planStart(
     };
   if (state === 'awake')
     return {
-      action: {
-        type: 'release',
-        effect: 'restore',
-        isUpkeep: true,
-        reason: 'unfinished-write',
-        message: 'Restore what is left, and remove our marks.',
-      },
+      action: RELEASE,
       note: isReady || !wokenAt ? undefined : { wokenAt, isReported },
     };
   if (state === 'sleeping') {

@@ -16,7 +16,7 @@ import {
   currentPeriod,
 } from '../reversals';
 import { Decision, isDown, Note, SleepContext, SleepPeriod } from '../types';
-import { isStartUnseen, SETTLE } from './planStart';
+import { isStartUnseen, isStopUnseen, RELEASE, SETTLE } from './planStart';
 import { reasonNodesStay } from './reasonNodesStay';
 
 // Older marks on what runs are not from a stop that is about to begin.
@@ -138,8 +138,19 @@ export function planStop(
   else if (reasonNotToSleep)
     skip = { reason: 'cannot-sleep', message: reasonNotToSleep };
   else if (nodes) skip = reasonNodesStay(occupancy.occupantsOf(nodes), config);
+  // Pods may keep it up for days, and it must not go without its autoscaling meanwhile.
+  const isHalfRestored =
+    skip?.reason === 'nodes-in-use' &&
+    marks &&
+    sleeper.state === 'awake' &&
+    !isStopUnseen(reading, before, now);
   // Another replica may still have a reading from before our start.
-  if (skip) return { skip, note: { night, startedAt } };
+  if (skip)
+    return {
+      skip,
+      action: isHalfRestored ? RELEASE : undefined,
+      note: { night, startedAt },
+    };
 
   // A stop that keeps failing changes nothing, so there is nothing to poll for.
   const failure = context.failureOf('sleep', {
