@@ -803,6 +803,7 @@ describe('the controls', () => {
     );
     await press('Stay awake longer');
     await dialogSays('This ends before it would go to sleep');
+    expect(screen.getByRole('dialog')).not.toHaveTextContent('stays up past');
   });
 
   it('do not offer Wake when every part is awake', async () => {
