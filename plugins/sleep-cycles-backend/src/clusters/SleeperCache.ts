@@ -37,6 +37,8 @@ export class SleeperCache {
   #listed?: Moment;
   #failures = 0;
   #isListWanted = false;
+  /** While lists fail too, a read that has failed waits out their back-off. */
+  #hasReadFailed = false;
   /** Until this is true, the contents may be old or incomplete. */
   isSynced = false;
   error?: Error;
@@ -83,7 +85,10 @@ export class SleeperCache {
       if (this.#since(this.#listed) >= this.#listInterval(followed.length)) {
         await this.#list();
         onListed();
-      } else if (followed.length <= MOST_READ_SINGLY)
+      } else if (
+        followed.length <= MOST_READ_SINGLY &&
+        (this.isSynced || !this.#hasReadFailed)
+      )
         await this.#readDue(followed);
       await delay(STEP, undefined, { ref: false });
     }
@@ -108,14 +113,16 @@ export class SleeperCache {
     const results = await Promise.allSettled(
       due.map(({ sleeper }) => this.read(sleeper.id)),
     );
+    this.#hasReadFailed = results.some(({ status }) => status === 'rejected');
     // The next list says why.
-    if (results.some(({ status }) => status === 'rejected'))
+    if (this.#hasReadFailed && this.isSynced)
       await delay(SLOW, undefined, { ref: false });
   }
 
   async #list(): Promise<void> {
     const began = this.#now();
     this.#isListWanted = false;
+    this.#hasReadFailed = false;
     try {
       const listed = await askProvider(this.title, () => this.provider.list());
       const byId = new Map(listed.map(sleeper => [sleeper.id, sleeper]));

@@ -132,6 +132,26 @@ describe('the conventions', () => {
     ]);
   });
 
+  it('match equally well, whether an entity has an id or a selector for its other workloads', async () => {
+    const redis = await add('redis', {
+      labels: { 'app.kubernetes.io/instance': 'shop' },
+    });
+    const app = { 'argocd/app-name': 'shop' };
+    expect(
+      await sleepersAmong([redis], {
+        entities: [
+          bare('api', {
+            ...app,
+            'backstage.io/kubernetes-label-selector': 'app=api',
+            awake: 'always',
+          }),
+          component('web', { ...app, ...OFFICE_HOURS }),
+        ],
+        config: discovering('argocd-app'),
+      }),
+    ).toEqual([]);
+  });
+
   it('put nothing to sleep by a copy of the catalog from before they were on', async () => {
     const api = await add('api', { labels: {} });
     const entities = [

@@ -18,35 +18,38 @@ export function acceptsEntity(
   return namespace?.owners?.some(owner => owners.includes(owner)) ?? true;
 }
 
-/** Of the matches that a namespace accepts, those by id outrank those by selector. */
-export function strongestOf(
+/** Of the matches that a namespace accepts, those by id outrank those by selector, where those made the match. */
+function strongestOf(
   finders: WorkloadFinder[],
   namespace: Namespace | undefined,
+  isByLabels = true,
 ): EntityRecord[] {
   const accepted = finders.filter(({ record }) =>
     acceptsEntity(namespace, record),
   );
-  const byId = accepted.filter(({ isById }) => isById);
+  const byId = isByLabels ? accepted.filter(({ isById }) => isById) : [];
   return uniq((byId.length ? byId : accepted).map(({ record }) => record));
 }
 
-/** The matches by id and selector, and then those of each convention in turn, until the namespace accepts one. */
-export function findersOfWorkload(
+/** The matches by id and selector, and then those of each convention in turn, until the namespace accepts one. The strongest own it. */
+export function matchesOfWorkload(
   workload: Discoverable,
   namespace: Namespace | undefined,
   { policy, config }: { policy: FinderIndex; config: ClusterConfig },
-): WorkloadFinder[] {
+): { finders: WorkloadFinder[]; entities: EntityRecord[] } {
   let finders = policy.findersOf(workload, config.name);
+  let isByLabels = true;
   for (const convention of config.tasks.sleep.discovery) {
     if (finders.some(({ record }) => acceptsEntity(namespace, record))) break;
     const found = policy.findersByConvention(convention, workload, config.name);
+    isByLabels = convention === 'pod-labels';
     if (found.length)
       finders = union(
         finders,
         found.filter(({ record }) => record.ref !== config.entityRef),
       );
   }
-  return finders;
+  return { finders, entities: strongestOf(finders, namespace, isByLabels) };
 }
 
 /**

@@ -157,10 +157,10 @@ function describeDependencies(
 ): Pick<EnvironmentAvailability, 'waitsFor' | 'warning'> {
   const unready = once(() => unreadyDependenciesOf([ref], namespace, view));
   return {
-    waitsFor: isAwake ? describeWakingDependency(ref, unready()) : undefined,
+    waitsFor: isAwake ? describeWakingDependency(unready(), ref) : undefined,
     warning:
       verdict.state === 'awake'
-        ? describeDownDependency(ref, unready())
+        ? describeDownDependency(unready(), ref)
         : undefined,
   };
 }

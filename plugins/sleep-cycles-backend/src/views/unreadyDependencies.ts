@@ -32,8 +32,8 @@ export type UnreadyDependency = ReturnType<
 
 /** For an entity that is due awake: the first dependency that stays down, and why. */
 export function describeDownDependency(
-  entityRef: string,
   unready: UnreadyDependency[],
+  entityRef?: string,
 ): string | undefined {
   for (const row of unready) {
     const { intent, sleeper, scope } = row;
@@ -42,7 +42,7 @@ export function describeDownDependency(
     if (scope.entityRef === entityRef) continue;
     const start = `It depends on ${describeEntity(scope.entityRef)}, which`;
     if (!skip && state === 'asleep' && intent.verdict.state === 'asleep')
-      return `${start} is asleep ${describeCause(intent.verdict.cause)}. A service with no schedule does not keep its dependencies awake, but a Wake of it does.`;
+      return `${start} is asleep ${describeCause(intent.verdict.cause)}. A service that follows no schedule does not keep its dependencies awake, so press Wake on that one's tab.`;
     if (!skip) continue;
     if (state === 'failed') return `${start} has failed. ${skip.message}`;
     if (state === 'asleep' && sleeper.marks)
@@ -55,8 +55,8 @@ export function describeDownDependency(
 
 /** An entity that was running already has no wake of its own to wait with. */
 export function describeWakingDependency(
-  entityRef: string,
   unready: UnreadyDependency[],
+  entityRef: string,
 ): string | undefined {
   const waking = unready.find(({ condition }) => condition.state === 'waking');
   if (!waking) return undefined;

@@ -7,7 +7,11 @@ import { sumBy, uniq, uniqBy } from 'lodash';
 import { WorkloadSleeper } from '../tasks/sleep/kubernetes/WorkloadSleeper';
 import { ClusterView } from '../views/ClusterView';
 import { rowOf, isFollowing, Row } from '../views/summarize';
-import { isUnready, unreadyDependenciesOf } from '../views/unreadyDependencies';
+import {
+  describeDownDependency,
+  isUnready,
+  unreadyDependenciesOf,
+} from '../views/unreadyDependencies';
 import { UseScope, useScopesOf, workloadsOf } from '../views/workloadsOf';
 
 /** The workloads behind a URL, at one instant. */
@@ -16,7 +20,7 @@ export interface Visited {
   /** What a visit keeps awake. */
   scopes: UseScope[];
   awaitsDependency: boolean;
-  /** Something that it needs is down, and is not waking. */
+  /** Something that it needs stays down. */
   lacksDependency: boolean;
   /** A sentence on a slow start that it waits for. */
   slowStart?: string;
@@ -101,9 +105,7 @@ export function observeVisited(
   return {
     state: stateOf(rows, needed, view),
     scopes,
-    lacksDependency: dependencies.some(({ condition }) =>
-      ['asleep', 'sleeping', 'failed'].includes(condition.state),
-    ),
+    lacksDependency: describeDownDependency(dependencies) !== undefined,
     awaitsDependency:
       needed.some(isWaking) ||
       rows.some(

@@ -252,6 +252,21 @@ describe('a visit', () => {
     });
   });
 
+  it('is not told that a dependency is down because that has a parked workload', async () => {
+    const [api] = await addEnvironment('qa', ['api', 'db']);
+    await world.addWorkload('db-tool', {
+      namespace: named('qa'),
+      replicas: 0,
+      labels: { 'backstage.io/kubernetes-id': 'db' },
+    });
+    const url = await expose(world, api);
+    const backend = await startWithVisits({});
+    await expectVisitState(backend, url, 'broken');
+    expect((await visit(backend, url)).message).toContain(
+      'the error is its own',
+    );
+  });
+
   it('is told nothing from an old view while the database is away', async () => {
     const { url, backend } = await sleepingPreview({ name: 'pr-2' });
     await backend.database.schema.renameTable('documents', 'away');

@@ -168,6 +168,23 @@ describe('configuration', () => {
     );
   });
 
+  it("replaces a duration with a cluster's, whatever their units, and adds up their resource labels", () => {
+    const tasksWith = (grace, labels) => ({
+      sleep: { grace },
+      resourceLabels: { labels },
+    });
+    const [{ tasks }] = read({
+      tasks: tasksWith({ hours: 2 }, { team: 'a', env: 'any' }),
+      clusters: [
+        { name: 'dev', tasks: tasksWith({ minutes: 10 }, { env: 'dev' }) },
+      ],
+    }).clusters;
+    expect([tasks.sleep.grace, tasks.resourceLabels.labels]).toEqual([
+      600_000,
+      { team: 'a', env: 'dev' },
+    ]);
+  });
+
   it('lays a cluster over the global settings: protections add up, and any dry run holds', () => {
     const [dev, lab] = read({
       protectedNamespaces: ['vault'],

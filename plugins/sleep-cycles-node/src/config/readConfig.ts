@@ -6,7 +6,15 @@ import {
   AnnotationContext,
   Prices,
 } from 'backstage-plugin-sleep-cycles-common';
-import { compact, isEmpty, mapValues, mergeWith, uniq } from 'lodash';
+import {
+  assignWith,
+  compact,
+  isEmpty,
+  isPlainObject,
+  mapValues,
+  mergeWith,
+  uniq,
+} from 'lodash';
 import { z } from 'zod';
 import {
   Environment,
@@ -106,8 +114,13 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, at: PropertyKey[]): T {
 function resolveTasks(root: ParsedRoot, index: number): TaskSettings {
   const cluster = root.clusters[index];
   const global = parse(tasksSchema, root.tasks, ['tasks']);
-  const merged = mergeWith({}, root.tasks, cluster.tasks, (_, value) =>
-    Array.isArray(value) ? value : undefined,
+  // A duration may be an object too, whose units must not add up.
+  const merged = mergeWith({}, root.tasks, cluster.tasks, (general, own) =>
+    assignWith({}, general, own, (before, value, key) =>
+      key === 'labels' && isPlainObject(value)
+        ? { ...before, ...value }
+        : undefined,
+    ),
   );
   return mapValues(
     parse(tasksSchema, merged, ['clusters', index, 'tasks']),

@@ -20,7 +20,7 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { upperFirst } from 'lodash';
-import { findersOfWorkload } from '../../../intent/entitiesOf';
+import { matchesOfWorkload } from '../../../intent/entitiesOf';
 import {
   CatalogContext,
   Ownership,
@@ -185,7 +185,8 @@ export class WorkloadSleeper implements ManagedSleeper {
 
   isFoundBy(policy: FinderIndex, config: ClusterConfig): boolean {
     return (
-      findersOfWorkload(this.subject, undefined, { policy, config }).length > 0
+      matchesOfWorkload(this.subject, undefined, { policy, config }).finders
+        .length > 0
     );
   }
 

@@ -130,7 +130,10 @@ export function decideAsleep(
         context,
       );
   if (stayUp) return { ...waiting, ...stayUp };
-  const risk = asleepCount < replicas ? reasonNotToSleep(workload) : undefined;
+  const risk =
+    asleepCount < replicas || isPausedTooHigh
+      ? reasonNotToSleep(workload)
+      : undefined;
   if (risk) return { ...waiting, skip: risk };
 
   return {

@@ -395,6 +395,25 @@ describe('a workload that KEDA scales', () => {
     );
   });
 
+  it('keeps its asleep count if a lower one would delete a volume', async () => {
+    const app = await world.addWorkload('app', { kind: 'StatefulSet' });
+    const scaler = await addScaler({ kind: 'StatefulSet' });
+    const backend = await world.startBackend({
+      entities: [component('app', { ...OFFICE_HOURS, 'asleep-replicas': '1' })],
+      at: MONDAY_NIGHT,
+    });
+    await expectObject(backend, app, { spec: { replicas: 1 } });
+    await world.sandbox.kubectl([
+      ...`patch statefulset app -n ${world.namespace} -p`.split(' '),
+      '{"spec": {"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete"}}}',
+    ]);
+    await backend.stop();
+    backend.entities = [component('app', OFFICE_HOURS)];
+    await backend.restart();
+    await backend.skips(app, 'deletes-volumes');
+    await expectPaused(backend, scaler, '1');
+  });
+
   it('that was adopted together with its ScaledObject stays asleep until its window', async () => {
     const marks = {
       'sleep-cycles/state': 'asleep',

@@ -5,7 +5,7 @@ import {
   Workload,
   WorkloadFinder,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { findersOfWorkload, strongestOf } from '../../../intent/entitiesOf';
+import { matchesOfWorkload } from '../../../intent/entitiesOf';
 import { CatalogContext, Ownership } from '../../../intent/types';
 
 export interface Owners {
@@ -23,10 +23,11 @@ export function ownersOf(
 ): Owners {
   const { config, policy } = context;
   const subject = workload.subject ?? workload;
+  const matches = matchesOfWorkload(subject, namespace, context);
   // A list that was built by pushing has room for 17, and a copy only for what it holds.
-  const finders = findersOfWorkload(subject, namespace, context).slice();
+  const finders = matches.finders.slice();
   const ownership = {
-    entities: strongestOf(finders, namespace).slice(),
+    entities: matches.entities.slice(),
     isOptedInByLabel: isOptedInByLabel(subject, namespace, config),
     outOfScope:
       outOfScope(subject, namespace, config) ??
