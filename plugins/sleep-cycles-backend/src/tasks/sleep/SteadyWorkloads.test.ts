@@ -8,47 +8,32 @@ import { Decider } from './Decider';
 
 const SELECTOR = 'backstage.io/kubernetes-label-selector';
 
-it('a plan that leaves steady workloads out, and its scopes, are the same as from scratch', async () => {
-  await fc.assert(
-    fc.asyncProperty(stepsOf(CHANGES), async steps => {
-      const world = new PlanWorld();
-      await world.settle();
-      for (const {
-        change: [name, ...values],
-        then,
-      } of steps) {
-        CHANGES[name][1](world, ...values);
-        const plan = await world.plan();
-        expect(plan).toEqual(await world.plan(true));
-        await world[then]?.(plan);
-      }
-    }),
-    { seed: 1, numRuns: 80 },
-  );
-});
-
-it('in a dry run, a plan keeps the sleeps of the workloads that it leaves out', async () => {
-  const inOrder = plan => ({
-    ...plan,
-    actions: sortBy(plan.actions, 'position'),
-  });
-  await fc.assert(
-    fc.asyncProperty(stepsOf(CHANGES), async steps => {
-      const world = new PlanWorld({ dryRun: true });
-      await world.settle();
-      for (const {
-        change: [name, ...values],
-        then,
-      } of steps) {
-        CHANGES[name][1](world, ...values);
-        const plan = await world.plan();
-        expect(inOrder(plan)).toEqual(inOrder(await world.plan(true)));
-        await world[then]?.(plan);
-      }
-    }),
-    { seed: 1, numRuns: 40 },
-  );
-});
+it.each([
+  { run: 'real', numRuns: 80, inOrder: actions => actions },
+  // The sleeps that it remembers come first.
+  { run: 'dry', numRuns: 40, inOrder: actions => sortBy(actions, 'position') },
+])(
+  'in a $run run, a plan that leaves steady workloads out, and its scopes, are the same as from scratch',
+  async ({ run, numRuns, inOrder }) => {
+    const ordered = plan => ({ ...plan, actions: inOrder(plan.actions) });
+    await fc.assert(
+      fc.asyncProperty(stepsOf(CHANGES), async steps => {
+        const world = new PlanWorld({ dryRun: run === 'dry' });
+        await world.settle();
+        for (const {
+          change: [name, ...values],
+          then,
+        } of steps) {
+          CHANGES[name][1](world, ...values);
+          const plan = await world.plan();
+          expect(ordered(plan)).toEqual(ordered(await world.plan(true)));
+          await world[then]?.(plan);
+        }
+      }),
+      { seed: 1, numRuns },
+    );
+  },
+);
 
 it('a dry run decides no workload again while nothing changes', async () => {
   const world = new PlanWorld({ dryRun: true });
