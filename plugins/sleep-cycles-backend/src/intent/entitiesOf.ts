@@ -19,7 +19,7 @@ export function acceptsEntity(
 }
 
 /** Of the matches that a namespace accepts, those by id outrank those by selector, where those made the match. */
-function strongestOf(
+export function strongestOf(
   finders: WorkloadFinder[],
   namespace: Namespace | undefined,
   isByLabels = true,
@@ -31,12 +31,12 @@ function strongestOf(
   return uniq((byId.length ? byId : accepted).map(({ record }) => record));
 }
 
-/** The matches by id and selector, and then those of each convention in turn, until the namespace accepts one. The strongest own it. */
+/** The matches by id and selector, and then those of each convention in turn, until the namespace accepts one. */
 export function matchesOfWorkload(
   workload: Discoverable,
   namespace: Namespace | undefined,
   { policy, config }: { policy: FinderIndex; config: ClusterConfig },
-): { finders: WorkloadFinder[]; entities: EntityRecord[] } {
+): { finders: WorkloadFinder[]; isByLabels: boolean } {
   let finders = policy.findersOf(workload, config.name);
   let isByLabels = true;
   for (const convention of config.tasks.sleep.discovery) {
@@ -49,7 +49,7 @@ export function matchesOfWorkload(
         found.filter(({ record }) => record.ref !== config.entityRef),
       );
   }
-  return { finders, entities: strongestOf(finders, namespace, isByLabels) };
+  return { finders, isByLabels };
 }
 
 /**

@@ -5,7 +5,7 @@ import {
   Workload,
   WorkloadFinder,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { matchesOfWorkload } from '../../../intent/entitiesOf';
+import { matchesOfWorkload, strongestOf } from '../../../intent/entitiesOf';
 import { CatalogContext, Ownership } from '../../../intent/types';
 
 export interface Owners {
@@ -27,7 +27,7 @@ export function ownersOf(
   // A list that was built by pushing has room for 17, and a copy only for what it holds.
   const finders = matches.finders.slice();
   const ownership = {
-    entities: matches.entities.slice(),
+    entities: strongestOf(finders, namespace, matches.isByLabels).slice(),
     isOptedInByLabel: isOptedInByLabel(subject, namespace, config),
     outOfScope:
       outOfScope(subject, namespace, config) ??
