@@ -3,6 +3,7 @@ import { range } from 'lodash';
 import { eventually } from 'sleep-cycles-sandbox';
 import { CleanupTargets } from '../rig/CleanupTargets';
 import { Rig } from '../rig/Rig';
+import { measureBareHeap, measureHeap } from './heap';
 import { inParallel } from './population';
 import {
   addPreviews,
@@ -12,8 +13,8 @@ import {
   roundOf,
   startBackend,
 } from './previews';
-import { figure, figureOfLoad, heading } from './report';
-import { measureCpu, measurePolls } from './steadyState';
+import { figureOfLoad, heading } from './report';
+import { measureIdleCpu, measurePolls } from './steadyState';
 import { MINUTE } from './timing';
 
 const TTLS = '/apis/cleaner.vtex.io/v1alpha1';
@@ -112,9 +113,7 @@ export async function benchCleanup(previews: number, profile?: string) {
   await addTtls(rig, previews);
   await addIdleServices(rig, previews);
   heading(`${previews} previews with a ConditionalTTL and a Knative Service`);
-  const bare = await rig.addBackend({});
-  const bareHeap = await bare.call('heapBytes');
-  await bare.stop();
+  const bareHeap = await measureBareHeap(rig);
 
   const tasks = {
     conditionalTtl: { ...SETTINGS, allowedKinds: ['ConfigMap'] },
@@ -125,14 +124,9 @@ export async function benchCleanup(previews: number, profile?: string) {
     profile,
   });
   await awaitQuiet(rig);
-  await measureCpu(rig, backend, 'CPU when idle');
+  await measureIdleCpu(rig, backend);
   await measurePolls(backend, Object.keys(tasks));
-  const heap = ((await backend.call('heapBytes')) - bareHeap) / 1e6;
-  figure(
-    'Heap held',
-    `${heap.toFixed(0)} MB more than a backend with no plugin`,
-    ['at most 100 MB', heap <= 100],
-  );
+  await measureHeap(backend, bareHeap);
 
   await rig.travel(rig.now + 25 * HOUR);
   await backend.call('load');

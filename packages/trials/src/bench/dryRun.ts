@@ -4,7 +4,7 @@ import { Rig } from '../rig/Rig';
 import { addDeployment } from './population';
 import { addBackend, addPreviews, nameOf, PER_PREVIEW } from './previews';
 import { figure, figureOfLoad, heading } from './report';
-import { measureCpu, measurePolls } from './steadyState';
+import { measureIdleCpu, measurePolls } from './steadyState';
 import { isWrite } from './timing';
 
 const NEW_PREVIEWS = 10;
@@ -17,7 +17,7 @@ export async function benchDryRun(previews: number, profile?: string) {
   const more = rig.sandbox.followAudit();
   const backend = await addBackend(rig, { cluster: { dryRun: true }, profile });
   await delay(30_000);
-  await measureCpu(rig, backend, 'CPU when idle');
+  await measureIdleCpu(rig, backend);
 
   for (const round of range(NEW_PREVIEWS)) {
     const name = `pr-new-${round}`;

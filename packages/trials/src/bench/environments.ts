@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { range } from 'lodash';
 import { BackendProcess } from '../rig/BackendProcess';
 import { Rig } from '../rig/Rig';
+import { measureBareHeap, measureHeap } from './heap';
 import {
   addPreviews,
   entityPath,
@@ -48,9 +49,7 @@ export async function benchEnvironments(previews: number, profile?: string) {
   const rig = await Rig.start({ hasControllers: false });
   await addPreviews(rig, previews);
   heading(`${previews} namespaces with ${previews * PER_PREVIEW} Deployments`);
-  const bare = await rig.addBackend({});
-  const bareHeap = await bare.call('heapBytes');
-  await bare.stop();
+  const bareHeap = await measureBareHeap(rig);
 
   const backend = await startBackend(rig, previews, { profile });
   const round = (number: number) => roundOf(number, previews);
@@ -79,11 +78,6 @@ export async function benchEnvironments(previews: number, profile?: string) {
       measurePresses(rig, backend, round(3), 'A Wake, at 500 visits a second'),
   );
   await measureViews(backend, previews);
-  const heap = ((await backend.call('heapBytes')) - bareHeap) / 1e6;
-  figure(
-    'Heap held',
-    `${heap.toFixed(0)} MB more than a backend with no plugin`,
-    ['at most 100 MB', heap <= 100],
-  );
+  await measureHeap(backend, bareHeap);
   await rig.stop();
 }

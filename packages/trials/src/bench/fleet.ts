@@ -5,6 +5,7 @@ import { measureKubectl } from './baselines';
 import { measureCatalogChange } from './catalogChange';
 import { Company } from './Company';
 import { measureEdges } from './edges';
+import { measureBareHeap, measureHeap } from './heap';
 import {
   deploymentOf,
   nameOf,
@@ -67,9 +68,7 @@ export async function benchFleet(count: number, profile?: string) {
     `${count} Deployments of ${(size / 1000).toFixed(1)} KB in ${count / PER_NAMESPACE} namespaces, and as many Components`,
   );
 
-  const bare = await rig.addBackend({});
-  const bareHeap = await bare.call('heapBytes');
-  await bare.stop();
+  const bareHeap = await measureBareHeap(rig);
   figure(
     'Baseline: a loop of kubectl scale',
     seconds(await measureKubectl(rig, count)),
@@ -85,12 +84,7 @@ export async function benchFleet(count: number, profile?: string) {
   const flood = await measureFlood(company, backend);
   await statuses.stopPods();
   await measureViews(company, backend);
-  const heap = ((await backend.call('heapBytes')) - bareHeap) / 1e6;
-  figure(
-    'Heap held',
-    `${heap.toFixed(0)} MB more than a backend with no plugin`,
-    ['at most 100 MB', heap <= 100],
-  );
+  const heap = await measureHeap(backend, bareHeap);
   const idle = await measureIdle(company, backend);
   const change = await measureCatalogChange(company, backend);
   await measureNewPreviews(company, backend);

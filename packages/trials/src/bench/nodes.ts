@@ -13,7 +13,7 @@ import {
   startBackend,
 } from './previews';
 import { figure, figureOfLoad, heading, seconds } from './report';
-import { measureCpu, measurePolls } from './steadyState';
+import { measureIdleCpu, measurePolls } from './steadyState';
 import { MINUTE, timed } from './timing';
 
 const PREVIEWS_PER_NODE = 4;
@@ -88,7 +88,7 @@ export async function benchNodes(previews: number, profile?: string) {
     profile,
   });
   await delay(MINUTE);
-  await measureCpu(rig, backend, 'CPU when idle');
+  await measureIdleCpu(rig, backend);
   await measurePolls(backend, ['kill', 'drain']);
   await measureRun(backend, 'terminatingPods');
   await measureRun(backend, 'drain');

@@ -10,12 +10,9 @@ const IDLE_MINUTES = 2;
 const TABS = 60;
 const PAGES = 20;
 
-/** @param isIdle - Nothing has to be read or written, so the target for the CPU applies. */
-export async function measureCpu(
+export async function measureIdleCpu(
   { sandbox }: Rig,
   backend: BackendProcess,
-  title: string,
-  isIdle = true,
 ): Promise<void> {
   const more = sandbox.followAudit();
   await backend.call('load', false);
@@ -23,16 +20,16 @@ export async function measureCpu(
   const share = (await backend.call('load')).cpu / IDLE_MINUTES / MINUTE;
   const requests = (await more()).filter(({ verb }) => verb !== 'watch');
   figure(
-    title,
+    'CPU when idle',
     `${(100 * share).toFixed(1)}% of a core, ${requests.length / IDLE_MINUTES} requests a minute`,
-    isIdle ? ['at most 1%', share <= 0.01] : undefined,
+    ['at most 1%', share <= 0.01],
   );
 }
 
 /** What an entity's tab, the fleet page and the Maintenance tab poll for. */
 export async function measurePolls(
   backend: BackendProcess,
-  tasks: string[] = [],
+  tasks: string[],
 ): Promise<void> {
   await backend.call('load');
   figureOfTimes(

@@ -47,6 +47,21 @@ async function sleepingPreview({ name = 'pr-1', annotations, ...more } = {}) {
   return { api, db, url, backend };
 }
 
+/** A deploy brings up only the service. A visit then wakes its slow database, and waits for that. */
+async function expectWakeAfterDeploy({ api, db, url, backend }) {
+  await db.setImage(BROKEN_IMAGE);
+  await api.deploy('replace');
+  await api.settled();
+  await backend.skips(api, 'grace');
+  // Visits are answered from a view that may be from before the deploy.
+  await backend.restart();
+  await wakeByVisit(backend, url);
+  await expectCounts(backend, [api, db], [1, 1]);
+  backend.travel('1m');
+  await backend.tick();
+  await expectVisitState(backend, url, 'waking');
+}
+
 const visitsIn = async backend =>
   (await backend.history('api')).filter(({ action }) => action === 'visit');
 const everythingStored = async ({ database }) => {
@@ -182,17 +197,7 @@ describe('a visit', () => {
 
   it('wakes the dependency of a service that a deploy has brought up alone', async () => {
     const { api, db, url, backend } = await sleepingPreview();
-    await db.setImage(BROKEN_IMAGE);
-    await api.deploy('replace');
-    await api.settled();
-    await backend.skips(api, 'grace');
-    // Visits are answered from a view that may be from before the deploy.
-    await backend.restart();
-    await wakeByVisit(backend, url);
-    await expectCounts(backend, [api, db], [1, 1]);
-    backend.travel('1m');
-    await backend.tick();
-    await expectVisitState(backend, url, 'waking');
+    await expectWakeAfterDeploy({ api, db, url, backend });
 
     await db.setImage('app:2');
     await db.settled();
@@ -218,16 +223,7 @@ describe('a visit', () => {
         entities: isEmpty(labels) ? [] : [component('api')],
       });
       await expectCounts(backend, [api, db], [0, 0]);
-      await db.setImage(BROKEN_IMAGE);
-      await api.deploy('replace');
-      await api.settled();
-      await backend.skips(api, 'grace');
-      await backend.restart();
-      await wakeByVisit(backend, url);
-      await expectCounts(backend, [api, db], [1, 1]);
-      backend.travel('1m');
-      await backend.tick();
-      await expectVisitState(backend, url, 'waking');
+      await expectWakeAfterDeploy({ api, db, url, backend });
     },
   );
 
