@@ -21,6 +21,7 @@ export interface Row {
   sleeper: ManagedSleeper;
   condition: Condition;
   intent: SleeperIntent;
+  isToSleep?: boolean;
 }
 
 export function rowOf(sleeper: ManagedSleeper, view: ClusterView): Row {
@@ -29,6 +30,7 @@ export function rowOf(sleeper: ManagedSleeper, view: ClusterView): Row {
     sleeper,
     intent,
     condition: conditionOf(sleeper, decision, view.context),
+    isToSleep: decision.action?.type === 'sleep',
   };
 }
 

@@ -37,6 +37,10 @@ const mayWake = ({ sleeper, condition, intent: { verdict } }: Row) =>
 
 const isWaking = ({ condition }: Row) => condition.state === 'waking';
 
+/** A sleep that was refused is nothing to a visitor, and must not keep the rest from waking. */
+const hasFailed = ({ condition, isToSleep }: Row) =>
+  condition.state === 'failed' && !isToSleep;
+
 const isAwake = ({ condition }: Row) => condition.state === 'awake';
 
 /** The other workloads that a visit wakes, such as a database of the same entity. */
@@ -68,7 +72,7 @@ function stateOf(
       return 'asleep';
     return needed.some(isWaking) ? 'waking' : 'awake';
   }
-  if (has(({ condition }) => condition.state === 'failed')) return 'failed';
+  if (has(hasFailed)) return 'failed';
   if (has(isWaking)) return 'waking';
   if (
     context.suspension ||

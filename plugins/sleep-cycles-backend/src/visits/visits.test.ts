@@ -10,6 +10,7 @@ import {
   startTraefik,
 } from 'sleep-cycles-sandbox';
 import { load } from 'js-yaml';
+import { addHangingWebhook } from '../__testUtils__/addHangingWebhook';
 import { component } from '../__testUtils__/entities';
 import { provide, STRANGER } from '../__testUtils__/TestBackend';
 import { API_AND_DB, useEnvironments } from '../__testUtils__/useEnvironments';
@@ -193,6 +194,24 @@ describe('a visit', () => {
     await backend.stepUntil('1s', async () =>
       expect((await visit(backend, url)).state).toBe('broken'),
     );
+  });
+
+  it('is not told that a wake has failed when it is the sleep that was refused', async () => {
+    const [api] = await addEnvironment('pr-1', ['api', 'db']);
+    const url = await expose(world, api);
+    const webhook = await addHangingWebhook(world.admin, api.namespace, {
+      timeoutSeconds: 1,
+    });
+    const backend = await startWithVisits({});
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('api')).state).toBe('failed'),
+    );
+
+    await wakeByVisit(backend, url);
+    await eventually(async () =>
+      expect(await visitsIn(backend)).toHaveLength(1),
+    );
+    await webhook.remove();
   });
 
   it('wakes the dependency of a service that a deploy has brought up alone', async () => {
