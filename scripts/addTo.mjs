@@ -13,18 +13,24 @@ const USAGE = `Usage: npm run add-to -- FOLDER [--aws] [--git URL [--commit SHA]
 const PLUGIN = 'backstage-plugin-sleep-cycles';
 const CLI = 'sleep-cycles-cli';
 const BACKEND_INDEX = 'packages/backend/src/index.ts';
-const NEEDED = [
+const MANIFESTS = [
   'package.json',
   'packages/app/package.json',
   'packages/backend/package.json',
-  BACKEND_INDEX,
 ];
 
 const read = (...command) =>
   execFileSync(command[0], command.slice(1), { encoding: 'utf8' }).trim();
 const run = (cwd, ...command) =>
   execFileSync(command[0], command.slice(1), { cwd, stdio: 'inherit' });
-const readJson = file => JSON.parse(readFileSync(file, 'utf8'));
+
+function readJson(file) {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    throw new Error(`${file} cannot be read as JSON: ${error.message}`);
+  }
+}
 
 function addEntries(file, section, entries) {
   const manifest = readJson(file);
@@ -34,8 +40,9 @@ function addEntries(file, section, entries) {
 
 function register(file, names) {
   const source = readFileSync(file, 'utf8');
+  const code = source.replace(/\/\*[^]*?\*\/|\/\/.*/g, '');
   const lines = names
-    .filter(name => !new RegExp(`^[^/\n]*['"]${name}['"]`, 'm').test(source))
+    .filter(name => !new RegExp(`['"]${name}['"]`).test(code))
     .map(name => `backend.add(import('${name}'));\n`)
     .join('');
   const start = source.search(/^(await |void )?backend\.start\(/m);
@@ -46,7 +53,9 @@ function register(file, names) {
 }
 
 function addTo(portal, { aws, git, commit }) {
-  const missing = NEEDED.find(file => !existsSync(join(portal, file)));
+  const missing = [...MANIFESTS, BACKEND_INDEX].find(
+    file => !existsSync(join(portal, file)),
+  );
   if (missing)
     throw new Error(
       `${portal} has no ${missing}, so it is not the root of a Backstage. Nothing was changed.`,
@@ -57,6 +66,8 @@ function addTo(portal, { aws, git, commit }) {
     );
   if (git !== undefined && !git.startsWith('git+'))
     throw new Error('The URL must start with git+, as in git+ssh://');
+  // A manifest that cannot be read stops this before another is changed.
+  MANIFESTS.forEach(file => readJson(join(portal, file)));
 
   const names = read('yarn', 'workspaces', 'list', '--no-private', '--json')
     .split('\n')

@@ -19,6 +19,12 @@ export function isRetryable(error: unknown): boolean {
   );
 }
 
+/** The path of the plugin's routes, from an address that may hold some of it already. */
+export function routesPathOf({ pathname }: URL): string {
+  const root = pathname.replace(/(\/api(\/sleep-cycles)?)?\/*$/, '');
+  return `${root}/api/sleep-cycles`;
+}
+
 /** The routes of a running Sleep Cycles backend. */
 export class BackendClient {
   /** The token comes only from the environment, since an option would show in the list of processes. */
@@ -41,8 +47,7 @@ export class BackendClient {
       throw new Error(
         'Set BACKSTAGE_TOKEN to a Backstage user or service token',
       );
-    const root = base.pathname.replace(/(\/api(\/sleep-cycles)?)?\/*$/, '');
-    return new BackendClient(`${base.origin}${root}/api/sleep-cycles`, token);
+    return new BackendClient(base.origin + routesPathOf(base), token);
   }
 
   private constructor(
@@ -75,6 +80,13 @@ export class BackendClient {
     if (response.status === 204) return undefined as T;
     const answer = await response.json().catch(() => undefined);
     if (response.ok && answer) return answer;
+    const { origin } = new URL(response.url);
+    // A token is not sent on to another origin.
+    if (origin !== new URL(this.baseUrl).origin)
+      throw new Refusal(
+        response.status,
+        `${this.baseUrl} redirects to ${origin}. If that is the backend, use that address`,
+      );
     throw new Refusal(
       response.status,
       response.status === 401

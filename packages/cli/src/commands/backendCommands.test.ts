@@ -8,9 +8,18 @@ const server = createServer((request, response) =>
     ? response.end('<!doctype html>')
     : response.writeHead(401).end('{}'),
 );
+const redirecting = createServer((_, response) =>
+  response.writeHead(308, { location: urlOf(server) }).end(),
+);
+const servers = [server, redirecting];
+const urlOf = one => `http://127.0.0.1:${one.address().port}`;
 const before = { ...process.env };
-beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
-afterAll(() => server.close().closeAllConnections());
+beforeAll(() =>
+  Promise.all(
+    servers.map(one => once(one.listen(0, '127.0.0.1'), 'listening')),
+  ),
+);
+afterAll(() => servers.forEach(one => one.close().closeAllConnections()));
 afterEach(() => (process.env = { ...before }));
 
 it.each([
@@ -30,15 +39,16 @@ it.each([
     { path: '/portal' },
     'Is that the address of the backend?',
   ],
+  [['status', 'api'], { isRedirected: true }, 'redirects to http://127.0.0.1:'],
   [['up', 'api', '--timeout', '1M'], {}, 'minutes or months'],
   [['run', 'api', 'npm', 'test'], {}, 'after --'],
   [['run', 'api', '--'], {}, 'after --'],
   [['run', 'api', '--for', '30d', '--', 'true'], {}, 'from 3s to 24h'],
 ])(
   '%j with %j is refused with its cause, and shows no token',
-  async (args, { path = '', ...env }, cause) => {
+  async (args, { path = '', isRedirected, ...env }, cause) => {
     Object.assign(process.env, {
-      BACKSTAGE_URL: `http://127.0.0.1:${server.address().port}${path}`,
+      BACKSTAGE_URL: urlOf(isRedirected ? redirecting : server) + path,
       BACKSTAGE_TOKEN: 'secret',
       ...env,
     });

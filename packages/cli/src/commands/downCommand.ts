@@ -19,10 +19,11 @@ interface DownOptions extends SubjectOptions {
 const DEFAULT_LENGTH = '2h';
 const HOLDS = ['override', 'dependency', 'awaits-dependency', 'problem'];
 
-const isUp = ({ state, cause, isManaged }: Place) =>
-  isManaged &&
-  (['awake', 'waking', 'failed'].includes(state) ||
-    (cause.type === 'parts' && cause.awake > 0));
+const isRunning = ({ state, cause }: Place) =>
+  ['awake', 'waking', 'failed'].includes(state) ||
+  (cause.type === 'parts' && cause.awake > 0);
+
+const isUp = (place: Place) => place.isManaged && isRunning(place);
 
 const isUnread = ({ cause }: Place) =>
   cause.type === 'exception' &&
@@ -97,6 +98,10 @@ export const downCommand: Subcommand<DownOptions> = {
     const subject = await Subject.find(entity, options);
     if (options.for) parseDuration(options.for);
     const before = await subject.status();
+    if (options.key && subject.ownOverrides(before, options.key).length === 0)
+      output.warn(
+        `You have no hold with the key ${options.key} on ${subject.name}. It has ended, or was set with another --cluster or -n.`,
+      );
     try {
       const status = await takeDown(subject, before, options);
       printStatus(status, options, output);
@@ -110,7 +115,9 @@ export const downCommand: Subcommand<DownOptions> = {
         throw new Error(
           `${subject.name} cannot be read, so it may still be up. With --for, it sleeps once it can be read`,
         );
-      const left = places.filter(isUp);
+      const left = places.filter(
+        places.some(({ isManaged }) => isManaged) ? isUp : isRunning,
+      );
       if (left.length === 0 || options.key) return EXIT.ok;
       output.warn(
         `error: ${subject.name} stays up on ${left.map(nameOf).join(', ')}`,

@@ -1,6 +1,7 @@
 import { ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { isatty } from 'node:tty';
 import {
   DAY,
   MINUTE,
@@ -30,6 +31,10 @@ interface RunOptions extends SubjectOptions, WaitOptions {
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+
+/** A terminal sends these to the command itself, and to many commands a second one means "do not clean up". */
+const isFromTerminal = (signal: NodeJS.Signals) =>
+  (signal === 'SIGINT' || signal === 'SIGQUIT') && isatty(0);
 
 // These are the numbers that a shell gives.
 const codeOfSignal = (signal: NodeJS.Signals) =>
@@ -107,7 +112,7 @@ export const runCommand: Subcommand<RunOptions> = {
     let child: ChildProcess | undefined;
     const onSignal = (signal: NodeJS.Signals) => {
       interrupted.abort(signal);
-      child?.kill(signal);
+      if (!isFromTerminal(signal)) child?.kill(signal);
     };
     SIGNALS.forEach(signal => process.on(signal, onSignal));
     try {

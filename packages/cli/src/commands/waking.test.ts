@@ -280,16 +280,20 @@ describe('wake', () => {
     expect(await sleeper.state()).toMatchObject({ replicas: 3 });
   });
 
-  it('refuses an instance that comes from an unset variable', async () => {
-    const file = write(
-      'unset.yaml',
-      'sleepCycles: { timezone: UTC, instance: "${NOT_SET}" }',
-    );
-    expect(await world.cli('wake', '--all', '--config', file)).toMatchObject({
-      code: 2,
-      err: expect.stringContaining('Pass --instance'),
-    });
-  });
+  it.each([
+    'sleepCycles: { timezone: UTC, instance: "${NOT_SET}" }',
+    'sleepCycles: { $include: included.yaml }',
+  ])(
+    'refuses an instance that comes from an unset variable: %s',
+    async text => {
+      write('included.yaml', '{ timezone: UTC, instance: "${NOT_SET}" }');
+      const file = write('unset.yaml', text);
+      expect(await world.cli('wake', '--all', '--config', file)).toMatchObject({
+        code: 2,
+        err: expect.stringContaining('Pass --instance'),
+      });
+    },
+  );
 
   it('restores a custom kind from the configuration', async () => {
     await world.sandbox.installKinds('example.com/v1', 'Database');

@@ -50,6 +50,10 @@ async function readText(file: string): Promise<string> {
   return text;
 }
 
+/** After the colon, the parser quotes the text, which may be a credential. */
+const describeYamlError = ({ message }: Error) =>
+  `It is not valid YAML: ${message.split(': ')[0]}`;
+
 /** One document of a YAML file, which knows the line of each key. */
 export class YamlDocument {
   readonly value: unknown;
@@ -57,8 +61,9 @@ export class YamlDocument {
   /** @throws FindingsError */
   static async readAll(file: string): Promise<YamlDocument[]> {
     const lineCounter = new LineCounter();
+    const text = await readText(file);
     // A pretty error quotes the lines around it, which may hold a credential.
-    const documents = parseAllDocuments(await readText(file), {
+    const documents = parseAllDocuments(text, {
       lineCounter,
       merge: true,
       prettyErrors: false,
@@ -69,16 +74,17 @@ export class YamlDocument {
         {
           file,
           line: lineCounter.linePos(error.pos[0]).line,
-          message: `It is not valid YAML: ${error.message}`,
+          message: describeYamlError(error),
         },
       ]);
     return documents.map(
-      document => new YamlDocument(file, document, lineCounter),
+      document => new YamlDocument(file, text, document, lineCounter),
     );
   }
 
   private constructor(
     readonly file: string,
+    private readonly fileText: string,
     private readonly document: Document,
     private readonly lines: LineCounter,
   ) {
@@ -86,9 +92,28 @@ export class YamlDocument {
       this.value = document.toJS();
     } catch (error) {
       throw new FindingsError([
-        this.finding([], `It is not valid YAML: ${(error as Error).message}`),
+        this.finding([], describeYamlError(error as Error)),
       ]);
     }
+  }
+
+  /**
+   * Backstage reads a configuration file as one document, in which `<<` is a key like any other.
+   *
+   * @throws FindingsError
+   */
+  asConfiguration(): unknown {
+    const [only, second] = parseAllDocuments(this.fileText);
+    if (second)
+      throw new FindingsError([
+        {
+          file: this.file,
+          line: this.lines.linePos(second.range[0]).line,
+          message:
+            'A second document starts here, and Backstage refuses that in a configuration file',
+        },
+      ]);
+    return only.toJS();
   }
 
   get hasMergeKey(): boolean {

@@ -3,7 +3,6 @@ import {
   parseInstance,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Command } from 'commander';
-import { get } from 'lodash';
 import { Output } from '../Output';
 import { checked, repeated } from '../Subcommand';
 import { isConfig, loadConfig } from './loadConfig';
@@ -40,15 +39,10 @@ export async function clusterSettings(
     .filter(isConfig);
   if (files.length && documents.length === 0)
     throw new Error(`There is no sleepCycles key in ${files.join(', ')}`);
-  const { clusters } = await loadConfig(
+  const { clusters, isInstanceFromVariable } = await loadConfig(
     documents,
     [name ?? 'default'],
     output.warn,
-  );
-  const isInstanceFromVariable = documents.some(({ value }) =>
-    /\$(\{|env|file)/.test(
-      JSON.stringify(get(value, 'sleepCycles.instance', '')),
-    ),
   );
   if (isInstanceFromVariable && !instance && clusters[0].instance === 'default')
     throw new Error(

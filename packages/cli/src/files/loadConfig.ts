@@ -5,13 +5,13 @@ import {
   readConfig,
   SleepCyclesConfig,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { get, has, isPlainObject } from 'lodash';
+import { get, has, isPlainObject, size } from 'lodash';
 import { FindingsError, YamlDocument } from './YamlDocument';
 
 type Path = Array<string | number>;
 
 const ROOT = 'sleepCycles';
-const VARIABLE = /(?<!\$)\$\{\s*([^{}:\s]+)\s*(?::-([^{}]*))?\}/g;
+const VARIABLE = /(\$)?\$\{([^{}]*)\}/g;
 // A team's CI has no credentials, and no command uses them. This passes for a token, a path or a URL.
 const STAND_IN = 'https://unset.invalid';
 const MAX_DEPTH = 32;
@@ -26,10 +26,15 @@ function isCredential(path: Path): boolean {
 /** Settings as the backend gets them. What this machine cannot supply is left out, with a note. */
 class Resolver {
   readonly notes: string[] = [];
+  isInstanceFromVariable = false;
 
   async resolve(value: unknown, file: string, path: Path): Promise<unknown> {
     if (path.length > MAX_DEPTH)
       throw new Error(`${file}: ${ROOT} nests deeper than ${MAX_DEPTH} levels`);
+    if (path[1] === 'instance')
+      this.isInstanceFromVariable ||= /\$(\{|env|file)/.test(
+        JSON.stringify(value),
+      );
     const standIn = isCredential(path) ? STAND_IN : undefined;
     if (typeof value === 'string')
       return this.#substitute(value, file, standIn);
@@ -42,6 +47,14 @@ class Resolver {
     if (!isPlainObject(value)) return value;
 
     const { $env, $file, $include } = value as Record<string, unknown>;
+    if (($env || $file || $include) && size(value as object) > 1)
+      throw new FindingsError([
+        {
+          file,
+          line: 1,
+          message: `${path.filter(part => part !== '').join('.')}: Backstage allows no other key beside $env, $file or $include`,
+        },
+      ]);
     if ($env) return this.#substitute(`\${${$env}}`, file, standIn);
     if ($file)
       return (
@@ -50,17 +63,7 @@ class Resolver {
           `${file}: ${$file} is not read, so its key counts as missing`,
         )
       );
-    if ($include) {
-      const [name, fragment] = String($include).split('#');
-      const [included] = await YamlDocument.readAll(
-        resolve(dirname(file), name),
-      );
-      return this.resolve(
-        fragment ? get(included?.value, fragment) : included?.value,
-        included?.file,
-        [...path, ''],
-      );
-    }
+    if ($include) return this.#include(String($include), file, path);
     const entries = await Promise.all(
       Object.entries(value as object).map(async ([key, inner]) => [
         key,
@@ -80,19 +83,33 @@ class Resolver {
     file: string,
     standIn?: string,
   ): string | undefined {
-    const unset = [...text.matchAll(VARIABLE)].find(
-      ([, name, fallback]) => (process.env[name] ?? fallback) === undefined,
-    );
-    if (unset)
-      return (
-        standIn ??
-        void this.notes.push(
-          `${file}: ${unset[1]} is not set here, so its key counts as missing`,
-        )
+    let unset: string | undefined;
+    const result = text.replace(VARIABLE, (whole, escape, inner: string) => {
+      if (escape) return whole.slice(1);
+      const [name, fallback] = inner.split(/:-(.*)/s).map(part => part.trim());
+      const set = process.env[name]?.trim();
+      const value = fallback === undefined ? set : set || fallback || undefined;
+      if (value === undefined) unset ??= name;
+      return value ?? '';
+    });
+    if (unset === undefined) return result;
+    if (!standIn)
+      this.notes.push(
+        `${file}: ${unset} is not set here, so its key counts as missing`,
       );
-    return text.replace(
-      VARIABLE,
-      (_, name, fallback = '') => process.env[name] || fallback,
+    return standIn;
+  }
+
+  async #include(target: string, file: string, path: Path): Promise<unknown> {
+    const [name, fragment] = this.#substitute(target, file)?.split('#') ?? [];
+    if (!name)
+      throw new Error(`${file}: set the variables of $include: ${target}`);
+    const [included] = await YamlDocument.readAll(resolve(dirname(file), name));
+    const value = included?.asConfiguration();
+    return this.resolve(
+      fragment ? get(value, fragment) : value,
+      included?.file,
+      [...path, ''],
     );
   }
 }
@@ -111,11 +128,13 @@ export async function loadConfig(
   documents: YamlDocument[],
   clusterNames: string[],
   warn: (note: string) => void,
-): Promise<SleepCyclesConfig> {
+): Promise<SleepCyclesConfig & Pick<Resolver, 'isInstanceFromVariable'>> {
   const resolver = new Resolver();
   const layers = await Promise.all(
-    documents.map(({ file, value }) =>
-      resolver.resolve(get(value, ROOT), file, [ROOT]),
+    documents.map(async document =>
+      resolver.resolve(get(document.asConfiguration(), ROOT), document.file, [
+        ROOT,
+      ]),
     ),
   );
   new Set(resolver.notes).forEach(warn);
@@ -124,7 +143,7 @@ export async function loadConfig(
     clusters: clusterNames.map(name => ({ name })),
   };
   try {
-    return readConfig(
+    const config = readConfig(
       ConfigReader.fromConfigs(
         [defaults, ...layers].map(layer => ({
           context: ROOT,
@@ -132,6 +151,10 @@ export async function loadConfig(
         })),
       ),
     );
+    return {
+      ...config,
+      isInstanceFromVariable: resolver.isInstanceFromVariable,
+    };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;
     throw new FindingsError(

@@ -11,8 +11,17 @@ const PROGRAM = resolvePackagePath(
 );
 
 /** The real program, in a process of its own, against a backend that ticks meanwhile. */
-export function runCli(world, backend, args, { as = STRANGER, ...env } = {}) {
-  const child = spawn(process.execPath, [PROGRAM, ...args], {
+export function runCli(
+  world,
+  backend,
+  args,
+  { as = STRANGER, inTerminal, ...env } = {},
+) {
+  const words = [process.execPath, PROGRAM, ...args];
+  const [command, ...rest] = inTerminal
+    ? ['script', '-qec', `exec '${words.join("' '")}'`, '/dev/null']
+    : words;
+  const child = spawn(command, rest, {
     env: {
       ...process.env,
       NODE_OPTIONS: '',

@@ -305,6 +305,47 @@ describe('the CLI for developers', () => {
     await expectCounts(backend, all, [0, 0, 0, 0]);
   });
 
+  it('passes Ctrl-C on, except in a terminal, which sends it to the command itself', async () => {
+    const { backend, namespace } = await twoPreviews();
+    const script =
+      'trap "echo passed on" INT; kill -INT $PPID; sleep 1; echo ended';
+    const args = [
+      'run',
+      '--no-wait',
+      '-n',
+      namespace,
+      '--',
+      'sh',
+      '-c',
+      script,
+    ];
+    expect((await cli(backend, args)).out).toBe('passed on\nended\n');
+    expect((await cli(backend, args, { inTerminal: true })).out.trim()).toBe(
+      'ended',
+    );
+  });
+
+  it('says when down has ended no hold, or can stop nothing', async () => {
+    const { backend, namespace } = await twoPreviews();
+    await cli(backend, ['up', 'api', '-n', namespace, '--key', 'job-1']);
+    expect(
+      await cli(backend, ['down', 'api', '-n', namespace, '--key', 'job-2']),
+    ).toMatchObject({
+      code: 0,
+      err: expect.stringContaining('no hold with the key job-2'),
+    });
+
+    const unmanaged = await world.addNamespace(named('other'), {});
+    await world.addWorkload('api', { namespace: unmanaged });
+    await backend.tickUntil(async () =>
+      expect((await backend.tab('api')).environments).toHaveLength(3),
+    );
+    expect(await cli(backend, ['down', 'api', '-n', unmanaged])).toMatchObject({
+      code: 1,
+      err: expect.stringContaining(`stays up on dev/${unmanaged}`),
+    });
+  });
+
   it('lets go at a signal, while the command runs and while it still waits', async () => {
     const { all, backend, namespace } = await twoPreviews();
     const running = cli(backend, [

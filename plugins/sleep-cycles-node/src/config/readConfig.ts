@@ -93,6 +93,18 @@ export class ConfigError extends InputError {
   }
 }
 
+function faultOfUnknownKey(path: PropertyKey[], key: string) {
+  // What follows the colon was meant as a value, which may be a credential.
+  const [name, value] = key.split(':');
+  const hint = key === '<<' ? '. Backstage does not follow merge keys' : '';
+  return {
+    path: [...path, name],
+    message: value
+      ? 'needs a space after its colon'
+      : `is not a known key${hint}`,
+  };
+}
+
 function parse<T>(schema: z.ZodType<T>, value: unknown, at: PropertyKey[]): T {
   const result = schema.safeParse(value, {
     error: ({ input }) => (input === undefined ? 'is required' : undefined),
@@ -102,10 +114,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, at: PropertyKey[]): T {
     result.error.issues.flatMap(issue => {
       const path = [...at, ...issue.path];
       return issue.code === 'unrecognized_keys'
-        ? issue.keys.map(key => ({
-            path: [...path, key],
-            message: 'is not a known key',
-          }))
+        ? issue.keys.map(key => faultOfUnknownKey(path, key))
         : [{ path, message: issue.message }];
     }),
   );

@@ -1,7 +1,9 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { cli, useFiles } from '../../__testUtils__/cli';
 
+const PROGRAM = resolve(__dirname, '../../../bin/sleep-cycles');
 const write = useFiles();
 const check = (...files) => cli('check', '--from', '2030-12-23', ...files);
 const entity = (kind, name, annotations, spec = '{}') =>
@@ -132,9 +134,14 @@ it.each([
     CONFIG.replace('- name: staging', '- name: staging\n      dryrun: true'),
     ':11: sleepCycles.clusters[1].dryrun: is not a known key',
   ],
+  [`${CONFIG}---\n${CONFIG}`, ':14: A second document starts here'],
   [
-    `${CONFIG}---\n${component('sleep-cycles/awake.prod: always')}`,
-    ':21: sleep-cycles/awake.prod: "prod" is not a configured cluster',
+    'sleepCycles:\n  timezone: UTC\n  clusters:\n    - &dev { name: dev }\n    - { <<: *dev, name: qa }',
+    ':5: sleepCycles.clusters[1]["<<"]: is not a known key. Backstage does not follow merge keys',
+  ],
+  [
+    `${CONFIG}  tasks: { $include: tasks.yaml, drain: {} }`,
+    ':1: sleepCycles.tasks: Backstage allows no other key beside',
   ],
   [Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), ':1: It is not UTF-8'],
   [
@@ -150,6 +157,38 @@ it.each([
   expect(await check(write('faulty.yaml', text))).toMatchObject({
     code: 1,
     out: expect.stringContaining(`faulty.yaml${finding}`),
+  });
+});
+
+it('refuses a suffix that the configuration has no cluster for', async () => {
+  const { out } = await check(
+    write('config.yaml', CONFIG),
+    write('prod.yaml', component('sleep-cycles/awake.prod: always')),
+  );
+  expect(out).toContain(
+    'prod.yaml:7: sleep-cycles/awake.prod: "prod" is not a configured cluster',
+  );
+});
+
+it.each(['token: > SECRET', 'token: *SECRET', 'token:SECRET'])(
+  'does not quote the mistyped credential in %s',
+  async typed => {
+    const auth = typed.includes(': ')
+      ? `\n        type: token\n        ${typed}`
+      : `{ type: token, ${typed} }`;
+    const text = CONFIG.replace(/auth: .*/, `auth: ${auth}`);
+    const { code, out, err } = await check(write('typed.yaml', text));
+    expect(code).toBe(1);
+    expect(out + err).not.toContain('SECRET');
+  },
+);
+
+it('substitutes variables as Backstage does', async () => {
+  write('tasks.prod.yaml', 'sleep: { grace: "${NOT_SET:-}" }');
+  const text = `${CONFIG}  tasks: { $include: 'tasks.\${NOT_SET:- prod }.yaml' }`;
+  expect(await check(write('staged.yaml', text))).toMatchObject({
+    code: 0,
+    err: expect.stringContaining('tasks.prod.yaml: NOT_SET is not set here'),
   });
 });
 
@@ -175,11 +214,24 @@ it('tells a file that cannot be read from one with problems', async () => {
   expect(await check(write('empty.yaml', ''))).toMatchObject({ code: 2 });
 });
 
+it('fails when its output cannot be written', () => {
+  const full = openSync('/dev/full', 'w');
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    [PROGRAM, 'manifests'],
+    {
+      stdio: ['ignore', full, 'pipe'],
+    },
+  );
+  closeSync(full);
+  expect([status, String(stderr)]).toEqual([
+    1,
+    expect.stringContaining('ENOSPC'),
+  ]);
+});
+
 it('runs as a program', () => {
   expect(
-    execFileSync(process.execPath, [
-      resolve(__dirname, '../../../bin/sleep-cycles'),
-      '--help',
-    ]).toString(),
+    execFileSync(process.execPath, [PROGRAM, '--help']).toString(),
   ).toMatch(/check.*manifests.*adopt.*wake.*Exit codes/s);
 });

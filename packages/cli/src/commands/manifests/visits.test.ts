@@ -35,6 +35,13 @@ describe('manifests --visits', () => {
     expect((await cli('manifests', '--visits=nginx', ...args)).out).toContain(
       `proxy_pass https://portal.test${path}?url=`,
     );
+    const withRoutes = args.with(
+      3,
+      'https://portal.test/backstage/api/sleep-cycles',
+    );
+    expect(
+      (await cli('manifests', '--visits=nginx', ...withRoutes)).out,
+    ).toContain(`proxy_pass https://portal.test${path}?url=`);
   });
 
   it.each([

@@ -1,3 +1,4 @@
+import { routesPathOf } from '../../backend/BackendClient';
 import { toYaml } from './toYaml';
 
 export const INGRESSES_WITH_VISITS = [
@@ -29,12 +30,11 @@ export function parseBackendUrl(text: string): URL {
 }
 
 function pathOf({ backendUrl, cluster }: VisitTarget): string {
-  const root = backendUrl.pathname.replace(/\/+$/, '');
   const name = encodeURIComponent(cluster).replace(
     /[!'()*]/g,
     char => `%${char.charCodeAt(0).toString(16)}`,
   );
-  return `${root}/api/sleep-cycles/clusters/${name}/visit`;
+  return `${routesPathOf(backendUrl)}/clusters/${name}/visit`;
 }
 
 function traefik(target: VisitTarget): string {
