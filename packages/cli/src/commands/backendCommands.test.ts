@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { cli } from '../__testUtils__/cli';
 
+const urlOf = one => `http://127.0.0.1:${one.address().port}`;
 // What they do against a backend is tested beside the backend, in service/cli.test.ts.
 const server = createServer((request, response) =>
   request.url.startsWith('/portal')
@@ -12,7 +13,6 @@ const redirecting = createServer((_, response) =>
   response.writeHead(308, { location: urlOf(server) }).end(),
 );
 const servers = [server, redirecting];
-const urlOf = one => `http://127.0.0.1:${one.address().port}`;
 const before = { ...process.env };
 beforeAll(() =>
   Promise.all(

@@ -13,6 +13,7 @@ import {
   ClusterConfig,
   Connection,
   MINUTE,
+  SECOND,
   TaskName,
   waitUpTo,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -56,6 +57,8 @@ export interface EngineServices {
 }
 
 const TICK_TIMEOUT = MINUTE;
+// A write that is cut off may still land, and history could not say so.
+const WRITES_AT_STOP = 3 * SECOND;
 
 /** Everything that runs for one cluster. Clusters share nothing that could make one wait for another. */
 export class ClusterEngine {
@@ -176,9 +179,14 @@ export class ClusterEngine {
   }
 
   async stop(): Promise<void> {
-    const stopped = Object.values(this.loops).map(loop => loop.stop());
+    const loops = Object.values(this.loops);
+    const stopped = Promise.allSettled(loops.map(loop => loop.stop()));
+    await waitUpTo(
+      WRITES_AT_STOP,
+      Promise.all(loops.map(({ gate }) => gate.idle())),
+    );
     this.cluster.stop();
-    await Promise.allSettled(stopped);
+    await stopped;
   }
 
   async #tick(): Promise<void> {

@@ -9,7 +9,7 @@ import { isForWake, isTick, Trigger } from '../tasks/Trigger';
 import { Plan, PlanContext } from '../tasks/types';
 import { PassThrottle } from './PassThrottle';
 import { Loaded, Planner, PlannerOptions } from './Planner';
-import { PassOutcome, RunTracker } from './RunTracker';
+import { hasCounts, PassOutcome, RunTracker } from './RunTracker';
 
 export interface ReconcilerOptions extends PlannerOptions {
   planner: Planner;
@@ -84,14 +84,7 @@ export class Reconciler {
       inputs,
       comeBackAt: 0,
       notice: status.notice,
-      outcome: {
-        startedAt: now,
-        tally: { done: 0, dryRun: 0, failed: 0 },
-        ...this.#unrecorded,
-        now,
-        progress: 'waiting',
-        problem: status.problem,
-      },
+      outcome: { ...this.#outcomeSoFar(now), problem: status.problem },
     };
     try {
       await this.#rounds(pass, progress);
@@ -191,8 +184,11 @@ export class Reconciler {
     return this.#collectInto(progress);
   }
 
-  async #collectInto(progress: Progress) {
-    const result = await this.collect();
+  /** Stores what has come of the writes that have ended. */
+  async #collectInto(progress: Pick<Progress, 'outcome'>) {
+    const { accessReview, gate, state } = this.options;
+    const result = await gate.collect(updates => state.updateMemory(updates));
+    if (result.wasForbidden) accessReview.forget();
     progress.outcome.tally = mapValues(
       progress.outcome.tally,
       (count, name) => count + result.tally[name as keyof typeof result.tally],
@@ -200,13 +196,31 @@ export class Reconciler {
     return result;
   }
 
-  /** Stores what has come of the writes that have ended. */
-  async collect() {
-    const { accessReview, gate, state } = this.options;
-    const result = await gate.collect();
-    await state.updateMemory(result.stateUpdates);
-    if (result.wasForbidden) accessReview.forget();
-    return result;
+  /** For writes that end after their task was suspended or stopped. They count for its open run, which stays open. */
+  async collectLateWrites(): Promise<void> {
+    const { clock, runTracker } = this.options;
+    const now = clock.now();
+    const outcome = this.#outcomeSoFar(now);
+    await this.#collectInto({ outcome });
+    if (!hasCounts(outcome.tally)) return;
+    const runs = await runTracker.openRuns(now);
+    await this.#recordRuns(runs, { ...outcome, problem: runs[0]?.problem });
+  }
+
+  #outcomeSoFar(now: number): PassOutcome {
+    return {
+      startedAt: now,
+      tally: { done: 0, dryRun: 0, failed: 0 },
+      ...this.#unrecorded,
+      now,
+      progress: 'waiting',
+    };
+  }
+
+  async #recordRuns(runs: Run[], outcome: PassOutcome): Promise<void> {
+    const { gate, runTracker } = this.options;
+    this.#unrecorded = runs.length === 0 && gate.isBusy ? outcome : undefined;
+    if (!this.#unrecorded) await runTracker.record(runs, outcome);
   }
 
   async #record(
@@ -214,7 +228,7 @@ export class Reconciler {
     { outcome, notice, hasActed }: Progress,
     millis: number,
   ): Promise<void> {
-    const { clock, gate, logger, meters, state, runTracker } = this.options;
+    const { clock, logger, meters, state } = this.options;
     const { problem } = outcome;
     if (state.settings.enabled) {
       meters.timePass(state.key, millis);
@@ -235,8 +249,7 @@ export class Reconciler {
       notice,
       nextPassAt: isFarAhead ? this.#comeBackAt : undefined,
     });
-    this.#unrecorded = runs.length === 0 && gate.isBusy ? outcome : undefined;
-    if (!this.#unrecorded) await runTracker.record(runs, { ...outcome, now });
+    await this.#recordRuns(runs, { ...outcome, now });
   }
 }
 

@@ -1,4 +1,3 @@
-import { Cron } from 'backstage-plugin-sleep-cycles-common';
 import { HOUR } from 'backstage-plugin-sleep-cycles-node/internal';
 import { newRun, Run, RunStore, Tally, TaskKey } from '../database/RunStore';
 import { RunEnding } from '../tasks/types';
@@ -13,7 +12,16 @@ export interface PassOutcome {
   ending?: RunEnding;
 }
 
+export interface Firing {
+  slot: number;
+  /** When the task got that cron. */
+  cronSince: number;
+}
+
 const LATEST_START = HOUR;
+
+export const hasCounts = ({ done, dryRun, failed }: Tally) =>
+  done + dryRun + failed > 0;
 
 /** One task's runs. Each is a row, unique by its slot, so that it happens once however many replicas tick. */
 export class RunTracker {
@@ -26,15 +34,16 @@ export class RunTracker {
 
   /** Opens the run for a cron's latest firing. With an ending, it is over at once. */
   async noteFiring(
-    cron: Cron,
-    timezone: string,
+    { slot, cronSince }: Firing,
     now: number,
     ending?: RunEnding,
   ): Promise<void> {
-    const slot = cron.previous(now, timezone);
     if (slot === this.#lastSlot) return;
-    // A firing from before the task's first run was not missed: there was no task.
-    if (now - slot <= LATEST_START || (await this.runs.last(this.key)))
+    // A firing from before the task's first run, or its present cron, was not missed.
+    if (
+      now - slot <= LATEST_START ||
+      (slot >= cronSince && (await this.runs.last(this.key)))
+    )
       await this.runs.add(this.key, {
         ...newRun(slot, ending?.status),
         ...(ending && { problem: ending.message, finishedAt: now }),
@@ -86,7 +95,7 @@ export class RunTracker {
         finishedAt: now,
       };
     };
-    const hasActed = tally.done + tally.dryRun + tally.failed > 0;
+    const hasActed = hasCounts(tally);
     for (const run of served) {
       if (hasActed) await this.runs.addCounts(this.key, run.slot, tally);
       await this.runs.update(this.key, advance(run));

@@ -95,7 +95,7 @@ export abstract class TaskLoop {
     this.interrupt();
     await this.#passes.idle();
     await this.gate.idle();
-    await this.reconciler.collect();
+    await this.reconciler.collectLateWrites();
   }
 
   async #passIfActive(trigger: Trigger, isAwaited: AbortSignal): Promise<void> {
@@ -108,7 +108,7 @@ export abstract class TaskLoop {
         await this.pass({ trigger, loaded, signal, isAwaited });
       } else if (this.gate.isBusy) {
         this.gate.withdraw();
-        await this.reconciler.collect();
+        await this.reconciler.collectLateWrites();
       } else await this.passWhileSuspended(loaded);
     } catch (error) {
       hasFailed = true;

@@ -1,4 +1,4 @@
-import { Suspension } from 'backstage-plugin-sleep-cycles-common';
+import { Cron, Suspension } from 'backstage-plugin-sleep-cycles-common';
 import {
   ClusterConfig,
   TaskName,
@@ -18,6 +18,12 @@ export interface PassStatus {
   notice?: string;
   /** With none, the next pass comes with the next tick. */
   nextPassAt?: number;
+}
+
+/** A task's cron with its zone, which is empty while it has none, and since when. */
+interface StoredCron {
+  text: string;
+  since: number;
 }
 
 export function isInForce({ from, until }: Suspension, at: number): boolean {
@@ -61,6 +67,8 @@ export class TaskState {
   readonly #memoryEntries: Entries<unknown>;
   readonly #statusKey: string;
   readonly #uncordonKey: string;
+  readonly #cronKey: string;
+  #cron?: StoredCron;
 
   constructor(
     private readonly config: ClusterConfig,
@@ -75,6 +83,7 @@ export class TaskState {
     this.#memoryEntries = hasMapMemory ? MAP_ENTRIES : PROPERTIES;
     this.#statusKey = `status/${config.name}/${task}`;
     this.#uncordonKey = `uncordon/${config.name}/${task}`;
+    this.#cronKey = `cron/${config.name}/${task}`;
   }
 
   /** The suspension that is in force at a time. */
@@ -135,6 +144,21 @@ export class TaskState {
 
   setPendingUncordon(isPending: boolean): Promise<void> {
     return this.stores.documents.update(this.#uncordonKey, () => isPending);
+  }
+
+  /** Notes the task's cron, and returns when it got it. That is 0 if it is not known to have had another. */
+  async noteCron(cron: Cron | undefined, now: number): Promise<number> {
+    const text = cron ? `${cron.source} ${this.settings.timezone}` : '';
+    if (this.#cron?.text !== text) {
+      let noted!: StoredCron;
+      await this.stores.documents.update<StoredCron>(this.#cronKey, stored => {
+        noted =
+          stored?.text === text ? stored : { text, since: stored ? now : 0 };
+        return noted;
+      });
+      this.#cron = noted;
+    }
+    return this.#cron.since;
   }
 
   async status(): Promise<PassStatus> {

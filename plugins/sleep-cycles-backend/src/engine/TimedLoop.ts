@@ -13,6 +13,7 @@ import { isForWake, Trigger } from '../tasks/Trigger';
 import { catalogObstacleOf } from './catalogObstacleOf';
 import { PassThrottle } from './PassThrottle';
 import { Loaded } from './Planner';
+import { Firing } from './RunTracker';
 import { PassStart, TaskLoop } from './TaskLoop';
 import { resumedAt } from './TaskState';
 
@@ -82,15 +83,13 @@ export class TimedLoop extends TaskLoop {
 
   protected async pass(start: PassStart): Promise<void> {
     const { context } = start.loaded;
-    const { enabled, timezone } = this.state.settings;
+    const { enabled } = this.state.settings;
     const isBeforeWake = isForWake(start.trigger);
-    const { cron, interval = Infinity } = enabled
-      ? this.task.cadence!(context)
-      : {};
+    const { cron, interval = Infinity } = this.#cadence(context);
     if (start.trigger.type === 'before-wake')
       await this.state.setPendingUncordon(true);
-    if (cron && !isBeforeWake)
-      await this.runTracker.noteFiring(cron, timezone, context.now);
+    const firing = !isBeforeWake && (await this.#latestFiring(context));
+    if (firing) await this.runTracker.noteFiring(firing, context.now);
     const comeBackAt = await this.reconciler.reconcile({
       ...start,
       runs: await this.runTracker.openRuns(context.now),
@@ -120,17 +119,24 @@ export class TimedLoop extends TaskLoop {
 
   /** Otherwise the run would start late when the suspension ends, or count as missed. */
   protected async passWhileSuspended({ context }: Loaded): Promise<void> {
-    const { enabled, timezone } = this.state.settings;
-    const { cron } = enabled ? this.task.cadence!(context) : {};
+    const firing = await this.#latestFiring(context);
     const { by, at, from = at } = context.suspension!;
-    if (
-      cron &&
-      cron.previous(context.now, timezone) >= (from ? Date.parse(from) : 0)
-    )
-      await this.runTracker.noteFiring(cron, timezone, context.now, {
+    if (firing && firing.slot >= (from ? Date.parse(from) : 0))
+      await this.runTracker.noteFiring(firing, context.now, {
         status: 'skipped',
         message: `The task was suspended by ${describeEntity(by)}`,
       });
+  }
+
+  #cadence(context: PlanContext) {
+    return this.state.settings.enabled ? this.task.cadence!(context) : {};
+  }
+
+  async #latestFiring(context: PlanContext): Promise<Firing | undefined> {
+    const { cron } = this.#cadence(context);
+    const cronSince = await this.state.noteCron(cron, context.now);
+    const slot = cron?.previous(context.now, this.state.settings.timezone);
+    return slot === undefined ? undefined : { slot, cronSince };
   }
 
   /** The replica that made the wake may be gone. */

@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { mockServices } from '@backstage/backend-test-utils';
 import { ConfigReader } from '@backstage/config';
 import { createDeferred } from '@backstage/types';
+import { Cron } from 'backstage-plugin-sleep-cycles-common';
 import {
   Policy,
   readConfig,
@@ -9,6 +10,7 @@ import {
 import { eventually } from 'sleep-cycles-sandbox';
 import { newDatabase } from '../__testUtils__/TestBackend';
 import { openStores } from '../database/openStores';
+import { newRun } from '../database/RunStore';
 import { Gate } from '../gate/Gate';
 import { SleepLoop } from './SleepLoop';
 import { TimedLoop } from './TimedLoop';
@@ -240,6 +242,76 @@ describe('a timed loop', () => {
     task.plan.mockReturnValue({ actions: [], skips: [], isUnfinished: true });
     expect(await tick(1)).toEqual([2, 2]);
     expect(await tick(1)).toEqual([3, 3]);
+  });
+
+  it.each([
+    ['history', ({ history }) => jest.spyOn(history, 'add')],
+    ['its notes', ({ documents }) => jest.spyOn(documents, 'update')],
+  ])(
+    'stores what a write did, although a query for %s fails once',
+    async (_, spyOn) => {
+      const { task, stores } = await start(TimedLoop, { cadence });
+      task.plan.mockReturnValueOnce({
+        actions: [wakeOf(WEB)],
+        skips: [],
+        memory: {},
+      });
+      task.plan.mockImplementation((_snapshot, { memory }) => ({
+        actions: [],
+        skips: [],
+        memory,
+      }));
+      task.apply.mockImplementation(async () => {
+        spyOn(stores).mockRejectedValueOnce(new Error('Connection reset'));
+        return memory => ({ ...memory, isDone: true });
+      });
+      await loop.request(TICK);
+      await loop.request({ type: 'run' });
+      expect((await loop.state.memory()).body).toEqual({ isDone: true });
+      expect((await stores.history.ofCluster('dev', {})).items).toMatchObject([
+        { action: 'wake', outcome: 'done' },
+      ]);
+    },
+  );
+
+  it('counts a write that ends after its task was suspended', async () => {
+    const { task, stores } = await start(TimedLoop, { cadence });
+    const { key } = loop.state;
+    const write = createDeferred();
+    task.plan.mockReturnValueOnce({ actions: [wakeOf(WEB)], skips: [] });
+    task.apply.mockReturnValue(write);
+    await stores.runs.add(key, newRun(now));
+    const pass = loop.request({ type: 'run' });
+    await eventually(() => expect(task.apply).toHaveBeenCalled());
+    await stores.suspensions.set(key, {
+      by: 'user:default/admin',
+      at: new Date(now).toISOString(),
+    });
+    loop.interrupt();
+    await pass;
+    write.resolve();
+    await eventually(async () =>
+      expect(await stores.runs.last(key)).toMatchObject({
+        status: 'running',
+        done: 1,
+      }),
+    );
+  });
+
+  it('misses no run of a cron that it did not have at the time', async () => {
+    let cron = Cron.parse('0 12 * * *');
+    const { stores } = await start(TimedLoop, { cadence: () => ({ cron }) });
+    const statusAfter = async hours => {
+      now += hours * 60 * MINUTE;
+      await loop.request(TICK);
+      return (await stores.runs.last(loop.state.key)).status;
+    };
+    expect(await statusAfter(0)).toBe('succeeded');
+    cron = Cron.parse('0 14 * * *');
+    expect([await statusAfter(6), await statusAfter(24)]).toEqual([
+      'succeeded',
+      'missed',
+    ]);
   });
 
   it('reports a failed read, and tries again long before its interval', async () => {

@@ -20,7 +20,7 @@ import {
 import { ClusterWriter } from '../tasks/ClusterWriter';
 import { DeletionCap } from './DeletionCap';
 import { dueAmong } from './dueAmong';
-import { Recorder, RecorderOptions } from './Recorder';
+import { recentAmong, Recorder, RecorderOptions } from './Recorder';
 import {
   failuresIn,
   RetryState,
@@ -42,7 +42,6 @@ export interface GateResult {
   /** Whether the cluster differs from what the plan saw, by our writes or by others'. */
   hasChanged: boolean;
   wasForbidden: boolean;
-  stateUpdates: StateUpdate[];
   retryAt: number;
 }
 
@@ -246,9 +245,36 @@ export class Gate {
     return withdrawn;
   }
 
-  /** Stores what has come of the writes so far. */
-  async collect(): Promise<GateResult> {
+  /** Stores what has come of the writes so far. If that fails, the next call tries again. */
+  async collect(
+    updateMemory: (updates: StateUpdate[]) => Promise<void>,
+  ): Promise<GateResult> {
     const finished = this.#finished.splice(0);
+    let retries: RetryState;
+    try {
+      retries = await this.#noteOutcomes(finished);
+      await updateMemory(
+        finished.flatMap(({ stateUpdate }) => stateUpdate ?? []),
+      );
+    } catch (error) {
+      const now = this.options.clock.now();
+      this.#finished = [...recentAmong(finished, now), ...this.#finished];
+      throw error;
+    }
+    await this.#recorder.flush();
+    await this.#refund([
+      ...this.#withdrawn.splice(0),
+      ...finished.filter(hasWrittenNothing),
+    ]);
+    return {
+      tally: this.#recorder.takeTally(),
+      hasChanged: !finished.every(isFailure),
+      wasForbidden: finished.some(({ error }) => hasStatus(error, 403)),
+      retryAt: Math.max(retries.retryAt, this.#retryThrottle.nextAt),
+    };
+  }
+
+  async #noteOutcomes(finished: Finished[]): Promise<RetryState> {
     let news: Finished[] = [];
     const retries = await this.#updateRetries(state => {
       state.succeed(map(reject(finished, 'error'), 'action'));
@@ -268,22 +294,11 @@ export class Gate {
         { ...action, message: error!.message },
         'failed',
       );
-    await this.#recorder.flush();
-    await this.#refund([
-      ...this.#withdrawn.splice(0),
-      ...finished.filter(hasWrittenNothing),
-    ]);
-    return {
-      tally: this.#recorder.takeTally(),
-      hasChanged: !finished.every(isFailure),
-      wasForbidden: finished.some(({ error }) => hasStatus(error, 403)),
-      stateUpdates: finished.flatMap(({ stateUpdate }) => stateUpdate ?? []),
-      retryAt: Math.max(retries.retryAt, this.#retryThrottle.nextAt),
-    };
+    return retries;
   }
 
   async #attempt(write: Submitted): Promise<void> {
-    const { clock, logger, task } = this.options;
+    const { clock, task } = this.options;
     const { action } = write;
     const outcome: Pick<Finished, 'error' | 'stateUpdate'> = {};
     try {
@@ -302,9 +317,7 @@ export class Gate {
       }
     }
     this.#finished.push({ ...write, ...outcome, at: clock.now() });
-    await this.#recorder
-      .flush(HISTORY_BATCH)
-      .catch(error => logger.warn(`History was not stored: ${error.message}`));
+    await this.#recorder.flush(HISTORY_BATCH);
   }
 
   async #write<T>(

@@ -2,6 +2,7 @@ import { AuditorService, LoggerService } from '@backstage/backend-plugin-api';
 import { HistoryEntry } from 'backstage-plugin-sleep-cycles-common';
 import {
   BlockedError,
+  MINUTE,
   StaleError,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Clock } from '../clock';
@@ -20,6 +21,14 @@ export interface RecorderOptions {
 }
 
 type Outcome = HistoryEntry['outcome'];
+
+/** Storing is tried only for a while, so that something that the database refuses does not hold up the rest for good. */
+export function recentAmong<T extends { at: number }>(
+  items: T[],
+  now: number,
+): T[] {
+  return items.filter(({ at }) => Math.abs(now - at) < 10 * MINUTE);
+}
 
 /** Tells what one task did on one cluster: in audit events, history, metrics and the counts of its run. */
 export class Recorder {
@@ -90,8 +99,16 @@ export class Recorder {
     });
   }
 
+  /** What the database does not take is kept for the next flush. */
   async flush(atLeast = 1): Promise<void> {
-    if (this.#history.length >= atLeast)
-      await this.options.stores.history.add(this.#history.splice(0));
+    if (this.#history.length < atLeast) return;
+    const { clock, logger, stores } = this.options;
+    const entries = this.#history.splice(0);
+    try {
+      await stores.history.add(entries);
+    } catch (error) {
+      this.#history = [...recentAmong(entries, clock.now()), ...this.#history];
+      logger.warn(`History was not stored: ${(error as Error).message}`);
+    }
   }
 }

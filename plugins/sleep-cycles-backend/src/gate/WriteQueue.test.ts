@@ -63,6 +63,15 @@ it('keeps slots free for others while writes hang, and bounds those in flight', 
   expect(countBy(started.slice(32))).toEqual({ healthy: 50, a: 1 });
 });
 
+it('keeps room for others while writes that someone waits for hang', async () => {
+  add('hanging', 200, { hangs: true, isUrgent: true });
+  await jest.advanceTimersByTimeAsync(10_000);
+  add('urgent', 1, { isUrgent: true });
+  add('other', 5);
+  await jest.advanceTimersByTimeAsync(100);
+  expect(countBy(started)).toEqual({ hanging: 64, urgent: 1, other: 5 });
+});
+
 it('starts nothing that was withdrawn', async () => {
   add('a', 2);
   add('b', 2);

@@ -15,6 +15,7 @@ const SLOW_AFTER = 0.5 * SECOND;
 // Writes that hang hold seats of the API server, which other clients need too.
 const MOST_IN_FLIGHT = 96;
 const MOST_IN_FLIGHT_FOR_SLOW = 32;
+const MOST_IN_FLIGHT_FOR_URGENT_SLOW = 64;
 
 /**
  * Runs writes a few at a time, with namespaces taking turns. A write that is
@@ -94,14 +95,13 @@ export class WriteQueue<T extends Write> {
     this.#isStartScheduled = true;
     setImmediate(() => {
       this.#isStartScheduled = false;
-      while (this.#urgent.length && this.#hasRoom)
-        void this.#run(this.#urgent.shift()!);
+      this.#fillSlots(() => this.#takeUrgent());
       // A flood of urgent ones may never leave that many slots free.
       if (
         SLOTS - this.#inSlots.size >= FEWEST_STARTED ||
         [...this.#inSlots].every(({ isUrgent }) => isUrgent)
       )
-        this.#fillSlots();
+        this.#fillSlots(() => this.#takeNext());
       if (!this.isBusy) {
         this.#slowNamespaces.clear();
         this.#idle.resolve();
@@ -110,9 +110,9 @@ export class WriteQueue<T extends Write> {
     });
   }
 
-  #fillSlots(): void {
+  #fillSlots(take: () => T | undefined): void {
     while (this.#hasRoom) {
-      const write = this.#takeNext();
+      const write = take();
       if (!write) return;
       void this.#run(write);
     }
@@ -120,6 +120,14 @@ export class WriteQueue<T extends Write> {
 
   get #hasRoom(): boolean {
     return this.#inFlight.size < MOST_IN_FLIGHT && this.#inSlots.size < SLOTS;
+  }
+
+  #takeUrgent(): T | undefined {
+    const mayBeSlow = this.#inFlight.size < MOST_IN_FLIGHT_FOR_URGENT_SLOW;
+    const at = this.#urgent.findIndex(
+      ({ namespace }) => mayBeSlow || !this.#slowNamespaces.has(namespace),
+    );
+    return at < 0 ? undefined : this.#urgent.splice(at, 1)[0];
   }
 
   #takeNext(): T | undefined {

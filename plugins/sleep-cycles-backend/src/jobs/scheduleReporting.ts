@@ -1,5 +1,8 @@
 import { NotificationService } from '@backstage/plugin-notifications-node';
-import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
+import {
+  HOUR,
+  SleepCyclesConfig,
+} from 'backstage-plugin-sleep-cycles-node/internal';
 import { compact } from 'lodash';
 import { Cluster } from '../clusters/Cluster';
 import { Stores } from '../database/openStores';
@@ -20,6 +23,7 @@ import { isSurveyDue } from './isSurveyDue';
 /** The tasks that are held up, or whose last run failed or was missed. One that someone has suspended is not failing. */
 async function failingTasksOf(
   { loops }: ClusterEngine,
+  { context }: ClusterView,
   { runs }: Stores,
 ): Promise<string[]> {
   const failing = await Promise.all(
@@ -30,11 +34,13 @@ async function failingTasksOf(
         state.status(),
         runs.last(state.key),
       ]);
-      // A sleep that failed is tried until it works, and a later pass with nothing to do records no run.
+      // Without a cron, a failure is tried again, and a later pass with nothing to do records no run.
       const hasFailed =
-        task.name !== 'sleep' &&
+        task.cadence &&
         run &&
-        ['failed', 'missed'].includes(run.status);
+        ['failed', 'missed'].includes(run.status) &&
+        (task.cadence(context).cron ||
+          context.now - (run.finishedAt ?? run.slot) < HOUR);
       return problem || hasFailed ? task.name : undefined;
     }),
   );
@@ -70,7 +76,7 @@ export function scheduleReporting(
     portalUrl?: string;
   },
 ): Promise<void> {
-  const { scheduler, stores, clock, meters, notifications, portalUrl } =
+  const { scheduler, stores, clock, logger, meters, notifications, portalUrl } =
     services;
   const { webhook } = config.notices;
   const notifiers = compact([
@@ -90,12 +96,17 @@ export function scheduleReporting(
         const view = await ClusterView.of(engine);
         views.push(view);
         const isSurvey = isSurveyDue(view);
-        if (isSurvey) await sampleSavings(view, stores);
+        if (isSurvey)
+          await sampleSavings(view, stores).catch(({ message }) =>
+            logger.warn(
+              `The savings of ${engine.cluster.name} were not stored: ${message}`,
+            ),
+          );
         notices.push(await recentProblemNotices(view, isSurvey));
         const failures = await failedWakesOf(view);
         meters.noteFailures(engine.cluster, {
           wakes: failures.length,
-          tasks: await failingTasksOf(engine, stores),
+          tasks: await failingTasksOf(engine, view, stores),
         });
         notices.push(
           wakeNotices(failures, view),

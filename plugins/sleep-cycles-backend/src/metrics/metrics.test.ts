@@ -18,6 +18,7 @@ import {
   expectAwake,
   useSandbox,
 } from '../__testUtils__/useSandbox';
+import { newRun, RunStore } from '../database/RunStore';
 import { manifests } from '../__testUtils__/visits';
 
 const world = useSandbox();
@@ -138,6 +139,32 @@ it('the shipped alerts fire for what they name, and not while all is well', asyn
   } finally {
     await provider.shutdown();
   }
+});
+
+it('a failed run counts as failing until the next one or, for a task with no cron, for an hour', async () => {
+  const { meter, read } = createMeter();
+  const on = { enabled: true, namespaces: [world.namespace] };
+  const tasks = { terminatingPods: on, idleKnative: on };
+  const backend = await world.startBackend({
+    config: { tasks },
+    at: MONDAY_NIGHT,
+    features: [provide(metricsServiceRef, meter)],
+  });
+  const runs = new RunStore(backend.database);
+  for (const task of Object.keys(tasks))
+    await runs.add(
+      { cluster: 'dev', task },
+      newRun(Date.parse(MONDAY_NIGHT), 'failed'),
+    );
+  const failingAfter = async time => {
+    backend.travel(time);
+    await backend.runJob('report');
+    return Promise.all(
+      Object.keys(tasks).map(task => read('task.failing', { task })),
+    );
+  };
+  expect(await failingAfter('59m')).toEqual([1, 1]);
+  expect(await failingAfter('1m')).toEqual([1, 0]);
 });
 
 it('metrics count actions and sleepers, and show a wake that is overdue', async () => {

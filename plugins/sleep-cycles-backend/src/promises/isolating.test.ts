@@ -1,5 +1,6 @@
+import knex from 'knex';
 import { range } from 'lodash';
-import { eventually } from 'sleep-cycles-sandbox';
+import { eventually, Postgres } from 'sleep-cycles-sandbox';
 import { addHangingWebhook } from '../__testUtils__/addHangingWebhook';
 import { component } from '../__testUtils__/entities';
 import { MONDAY_NIGHT, OFFICE_HOURS } from '../__testUtils__/TestBackend';
@@ -12,6 +13,41 @@ import {
 const world = useSandbox();
 
 describe('one fault stays one fault', () => {
+  it('a namespace whose owner is too long for PostgreSQL has its savings counted', async () => {
+    const postgres = await Postgres.start();
+    const database = knex({ client: 'pg', connection: postgres.connection });
+    const namespace = await world.addNamespace('long-owner', {
+      labels: { 'sparkfabrik.com/application-sleep-cycles': 'enabled' },
+      annotations: {
+        'sleep-cycles/awake': 'Mon-Fri 08:00-18:00',
+        'sleep-cycles/owners': 'platform-team|'.repeat(20),
+      },
+    });
+    const web = await world.addWorkload('web', {
+      namespace,
+      labels: {},
+      spec: {
+        template: {
+          spec: { containers: [{ resources: { requests: { cpu: '100m' } } }] },
+        },
+      },
+    });
+    const backend = await world.startBackend({ database, at: MONDAY_NIGHT });
+    try {
+      await expectAsleep(backend, web);
+      await backend.stepUntil('1m', async () => {
+        await backend.runJob('report');
+        expect(await database('savings').pluck('namespace')).toEqual([
+          namespace,
+        ]);
+      });
+    } finally {
+      await backend.stop();
+      await database.destroy();
+      await postgres.stop();
+    }
+  });
+
   it('64 Deployments behind a webhook that hangs delay no sleep or wake in another namespace', async () => {
     const namespace = await world.addNamespace('hanging');
     const labels = { 'backstage.io/kubernetes-id': 'stuck' };

@@ -1,3 +1,5 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { createDeferred } from '@backstage/types';
 import { eventually, STUCK_LABEL } from 'sleep-cycles-sandbox';
 import { component, entity } from '../__testUtils__/entities';
 import {
@@ -8,6 +10,47 @@ import {
 import { expectAsleep, useSandbox } from '../__testUtils__/useSandbox';
 
 const world = useSandbox();
+
+it.each([
+  ['soon', () => delay(300), { outcome: 'done' }],
+  [
+    'never',
+    () => new Promise(() => {}),
+    {
+      outcome: 'failed',
+      message: expect.stringContaining('may have been made'),
+    },
+  ],
+])(
+  'history tells of a wake whose answer comes %s as the backend stops',
+  async (_, wait, entry) => {
+    const web = await world.addWorkload('web');
+    let landed;
+    const backend = await world.startBackend({
+      entities: [component('web', OFFICE_HOURS)],
+      at: MONDAY_NIGHT,
+      ...(await world.throughProxy(async ({ ask, method, relay }) => {
+        const answer = await ask();
+        if (landed && method === 'PATCH') {
+          landed.resolve();
+          landed = undefined;
+          await wait();
+        }
+        relay(answer);
+      })),
+    });
+    await expectAsleep(backend, web);
+    landed = createDeferred();
+    backend.travel('11h');
+    void backend.tick();
+    await landed;
+    await backend.restart();
+    expect(await web.replicas()).toBe(3);
+    expect(
+      (await backend.history('web')).filter(({ action }) => action === 'wake'),
+    ).toMatchObject([entry]);
+  },
+);
 
 describe('a StatefulSet', () => {
   const atNight = () =>

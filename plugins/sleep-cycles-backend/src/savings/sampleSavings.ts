@@ -55,7 +55,8 @@ function keyOf({ sleeper, isDryRun }: Asleep, view: ClusterView): SavingKey {
     day: Math.floor(now / DAY),
     cluster: config.name,
     environment: environmentOf(found, config)?.name ?? '',
-    owner: entityRef ? owner : (found?.owners?.[0] ?? ''),
+    // An annotation can name a longer one than the column holds.
+    owner: entityRef ? owner : (found?.owners?.[0]?.slice(0, 255) ?? ''),
     currency: '',
   };
 }

@@ -216,7 +216,12 @@ export class ClusterClient {
   }
 
   close(): void {
-    this.#closing.abort();
+    this.#closing.abort(
+      new DOMException(
+        'Backstage stopped before the answer came, so the change may have been made',
+        'AbortError',
+      ),
+    );
     for (const outgoing of this.#underWay.splice(0))
       outgoing.destroy(this.closed.reason);
     this.connection.close();
