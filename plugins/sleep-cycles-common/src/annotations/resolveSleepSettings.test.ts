@@ -187,6 +187,17 @@ describe('problems', () => {
 });
 
 describe('in an environment', () => {
+  it.each(['entity', 'namespace'])(
+    'the zone of the %s beats that of the schedule that it names with a suffix',
+    ref => {
+      const own = { 'awake.qa': 'new-york', timezone: 'Asia/Tokyo' };
+      expect(resolve({ [ref]: own }, { name: 'qa' })).toMatchObject({
+        scheduleName: 'new-york',
+        timezone: 'Asia/Tokyo',
+      });
+    },
+  );
+
   const QA = { name: 'qa' };
 
   it('each key is looked for on its own', () => {

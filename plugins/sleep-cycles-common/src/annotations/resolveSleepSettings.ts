@@ -166,8 +166,11 @@ export function resolveSleepSettings(
   // A team keeps its own clock, whichever System it works on.
   const teamFirst = annotationSources([entity, ...groups, ...wholes], context);
   // A named schedule's settings rank just below those of the entity that names it.
+  const aboveSchedule = upToChooser(teamFirst);
+  if (choice?.source.onlySuffix)
+    aboveSchedule.push({ ...choice.source, onlySuffix: undefined });
   const inheritBefore = (stated: unknown, key: string) =>
-    reader.inherit(stated ? upToChooser(teamFirst) : teamFirst, key);
+    reader.inherit(stated ? aboveSchedule : teamFirst, key);
   const timezone =
     reader.parse(inheritBefore(ownZone, ANNOTATIONS.timezone), parseTimezone) ??
     ownZone ??

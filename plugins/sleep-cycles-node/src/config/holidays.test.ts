@@ -12,7 +12,8 @@ it.each([
   // From evening to evening, for three days.
   ['AE', '2027-03-11', true],
   ['AE', '2027-03-12', false],
-  // The data calls these two public.
+  // The data calls these three public.
+  ['AE', '2027-01-05', false],
   ['AE', '2027-02-08', false],
   ['CN', '2027-06-01', false],
   // Days of 23 and 25 hours, and an afternoon.

@@ -10,8 +10,11 @@ const MAX_RANGE_DAYS = 366;
 // It holds the rules of every country, so only a portal that names one loads it.
 const library = once((): typeof DateHolidays => require('date-holidays'));
 
-// The library calls these public, though offices are open: Children's Day, and the first day of Ramadan.
-const WORKING_DAYS: Record<string, string> = { CN: '06-01', AE: '1 Ramadan' };
+// The library calls these public, though offices are open: Children's Day, the first day of Ramadan, and Laylat al-Mi'raj.
+const WORKING_DAYS: Record<string, string[] | undefined> = {
+  CN: ['06-01'],
+  AE: ['1 Ramadan', '27 Rajab'],
+};
 
 function parseDate(text: string): number {
   const date = DateTime.fromFormat(text.trim(), 'yyyy-MM-dd', { zone: 'utc' });
@@ -49,7 +52,7 @@ const publicHolidays = memoize(
         .getHolidays(year)
         .filter(
           ({ date, rule }) =>
-            date.includes(' 00:00') && rule !== WORKING_DAYS[country],
+            date.includes(' 00:00') && !WORKING_DAYS[country]?.includes(rule),
         );
       return new Map(
         whole.flatMap(({ date, start, end, name }) =>
