@@ -5,7 +5,6 @@ import {
 } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
-import { chunk } from 'lodash';
 import { batched } from './batched';
 
 export interface NewHistoryEntry extends Omit<HistoryEntry, 'id' | 'at'> {
@@ -46,8 +45,10 @@ export class HistoryStore {
         is_copy: index > 0,
       })),
     );
-    for (const some of chunk(rows, ROWS_PER_INSERT))
-      await this.db('history').insert(some);
+    // It takes all or none, so that trying again repeats no entry.
+    if (rows.length > ROWS_PER_INSERT)
+      await this.db.batchInsert('history', rows, ROWS_PER_INSERT);
+    else if (rows.length) await this.db('history').insert(rows);
   }
 
   /** What happened to an entity and its parts' objects, and the overrides on the Systems, Domains and Groups above it. */
@@ -67,10 +68,27 @@ export class HistoryStore {
           parts
             .whereIn('entity_ref', partRefs)
             .whereNotNull('kind')
-            .where({ is_copy: false }),
+            .where(once =>
+              once
+                .where({ is_copy: false })
+                .orWhereNotExists(this.#earlierRows([ref, ...partRefs])),
+            ),
         ),
     );
     return this.#page(query, page);
+  }
+
+  /** An entry has a row for each entity that shares its object. These are the ones before the outer query's row. */
+  #earlierRows(refs: string[]): Knex.QueryBuilder {
+    const query = this.db('history as earlier')
+      .whereIn('earlier.entity_ref', refs)
+      .where('earlier.id', '<', this.db.ref('history.id'))
+      .whereRaw(
+        `coalesce(earlier.namespace, '') = coalesce(history.namespace, '')`,
+      );
+    for (const column of ['at', 'cluster', 'action', 'kind', 'name'])
+      query.where(`earlier.${column}`, this.db.ref(`history.${column}`));
+    return query;
   }
 
   ofCluster(cluster: string, page: PageRequest): Promise<HistoryPage> {

@@ -511,6 +511,26 @@ describe.each([
     );
   });
 
+  it("a System's history has a shared workload once, whichever of its entities are parts", async () => {
+    const { history } = await open();
+    await history.add(
+      ['one', 'two'].map(name => ({
+        ...KEY,
+        at: NOW,
+        action: 'sleep',
+        outcome: 'done',
+        reason: 'schedule',
+        message: name,
+        target: { kind: 'Database', name },
+        entityRefs: ['a', 'b', 'c'],
+      })),
+    );
+    for (const parts of [['a', 'c'], ['b', 'c'], ['c']]) {
+      const { items } = await history.ofEntity('system', [], {}, parts);
+      expect(items.map(({ message }) => message)).toEqual(['two', 'one']);
+    }
+  });
+
   it('history is paged, takes whatever a cluster says, and is pruned', async () => {
     const { history } = await open();
     const target = {

@@ -243,11 +243,12 @@ export class ClusterService {
       clusterOperatePermission,
     );
     const { loop, task } = this.#find(address);
-    if (loop.state.settings.suspend)
+    const booked = await loop.state.bookedSuspension();
+    if (loop.state.settings.suspend && !booked)
       throw new ConflictError(
         `The task is suspended in the configuration (tasks.${task}.suspend)`,
       );
-    const booked = await loop.state.bookedSuspension();
+    if (!booked && !(await loop.state.suspension())) return;
     await this.options.stores.suspensions.remove(loop.state.key);
     await this.#record(
       loop.state.key,

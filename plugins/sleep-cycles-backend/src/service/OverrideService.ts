@@ -1,6 +1,10 @@
-import { CompoundEntityRef } from '@backstage/catalog-model';
+import {
+  CompoundEntityRef,
+  stringifyEntityRef,
+} from '@backstage/catalog-model';
 import { CustomErrorBase, InputError, NotFoundError } from '@backstage/errors';
 import {
+  clusterOperatePermission,
   clusterReadPermission,
   describeEntity,
   LIMITS,
@@ -162,8 +166,10 @@ export class OverrideService {
     credentials: CallerCredentials,
   ): Promise<void> {
     const { authorizer, loader } = this.options;
-    const entity = await loader.load(name, credentials);
     const override = await this.#find(id);
+    if (override && (await this.#isLeftToAdmin(override, name, credentials)))
+      return this.#end(override, credentials);
+    const entity = await loader.load(name, credentials);
     if (override?.entityRef !== entity.ref) {
       const own = this.#clusterOf(entity);
       if (own) return this.endOnCluster(own.name, id, credentials);
@@ -192,6 +198,20 @@ export class OverrideService {
     const isOwn = override.createdBy === refOf(credentials);
     await this.#authorize(cluster, override, isOwn, credentials);
     return this.#end(override, credentials);
+  }
+
+  /** An entity that has left the catalog has no owner to end its override. */
+  async #isLeftToAdmin(
+    { entityRef }: Override,
+    name: CompoundEntityRef,
+    credentials: CallerCredentials,
+  ): Promise<boolean> {
+    const { authorizer, policies } = this.options;
+    return (
+      entityRef === stringifyEntityRef(name) &&
+      !(await policies.current()).record(entityRef) &&
+      authorizer.allows(credentials, clusterOperatePermission)
+    );
   }
 
   #limit(credentials: CallerCredentials): void {

@@ -78,7 +78,7 @@ export async function describeCluster(
   { cluster, loops, warnings }: ClusterEngine,
   { policies, stores }: { policies: PolicySource; stores: Stores },
 ): Promise<Omit<ClusterStatus, 'mayOperate'>> {
-  const { entityRef } = cluster.config;
+  const { annotationContext, entityRef } = cluster.config;
   const all = Object.values(loops);
   // A cluster that refuses a request has been reached.
   const reachable =
@@ -99,6 +99,7 @@ export async function describeCluster(
   const { failure } = await policies.outages.current();
   return {
     name: cluster.name,
+    alias: annotationContext.suffixes.find(name => name !== cluster.name),
     entityRef,
     now: toTimestamp(now),
     reachable,

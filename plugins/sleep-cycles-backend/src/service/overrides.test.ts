@@ -47,6 +47,25 @@ describe('overrides', () => {
     expect((await wake(STRANGER)).status).toBe(201);
   });
 
+  it('whose entity has left the catalog can be ended by an admin', async () => {
+    const backend = await world.startBackend({ entities: SHOP });
+    const { body } = await backend.override('api', {
+      state: 'suspended',
+      for: '5d',
+    });
+    backend.entities = [SHOP[1]];
+    backend.travel('2d');
+    await backend.restart();
+    const end = as =>
+      backend.request('DELETE', `${API}/overrides/${body.id}`, { as });
+    expect(await end(STRANGER)).toMatchObject(refusal(404, 'has no entity'));
+    await backend.stepUntil('1h', async () => {
+      await backend.runJob('refresh-policy');
+      expect((await end(ADMIN)).status).toBe(204);
+    });
+    expect((await backend.get('/fleet?list=overrides')).rows).toEqual([]);
+  });
+
   it('that are inherited are offered for ending to just those who may', async () => {
     await world.addWorkload('api');
     await world.patchNamespace({

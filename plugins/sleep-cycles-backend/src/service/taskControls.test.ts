@@ -36,6 +36,20 @@ describe('tasks', () => {
     expect(await api.replicas()).toBe(0);
   });
 
+  it('a booking can be cancelled under a suspension in the configuration, and only a real resume is recorded', async () => {
+    const backend = await start();
+    const path = '/clusters/dev/tasks/sleep/suspension';
+    await backend.request('DELETE', path);
+    await backend.request('PUT', path, {
+      body: { from: '2035-01-10T00:00:00Z' },
+    });
+    await backend.restart({ config: { tasks: { sleep: { suspend: true } } } });
+    expect((await backend.request('DELETE', path)).status).toBe(204);
+    expect((await backend.task('sleep')).bookedSuspension).toBeUndefined();
+    const { items } = await backend.get('/clusters/dev/history');
+    expect(items.map(({ action }) => action)).toEqual(['resume', 'suspend']);
+  });
+
   it('a suspension in the configuration cannot be lifted or run through', async () => {
     const backend = await start({
       config: { tasks: { sleep: { suspend: true } } },

@@ -146,6 +146,7 @@ export const taskStatusSchema = object({
 export type ClusterStatus = z.infer<typeof clusterStatusSchema>;
 export const clusterStatusSchema = object({
   name: text,
+  alias: text.optional(),
   entityRef: text.optional(),
   /** The backend's clock. */
   now: time,

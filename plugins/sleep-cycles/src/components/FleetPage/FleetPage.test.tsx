@@ -71,6 +71,19 @@ describe('the fleet page', () => {
     expect(await screen.findByText(/These are from \d\d:\d9\./)).toBeVisible();
   });
 
+  it('follows a link that has a cluster’s alias', async () => {
+    await show(
+      { 'GET /clusters': { body: [{ ...dev, alias: 'old' }] } },
+      '?cluster=old',
+    );
+    await press('Open');
+    await waitFor(() =>
+      expect(screen.getByLabelText('Address')).toHaveTextContent(
+        '?cluster=dev',
+      ),
+    );
+  });
+
   it('shows trouble, draws savings to scale and as figures, and pages', async () => {
     await show({
       'GET /clusters': { body: [{ ...dev, error: 'ECONNREFUSED' }] },

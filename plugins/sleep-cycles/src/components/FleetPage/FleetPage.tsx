@@ -53,8 +53,13 @@ export function FleetPage() {
   const offset = current
     ? offsetWithin(query.offset, PAGE_SIZE, current.counts[query.list])
     : query.offset;
+  // A link from before a cluster was renamed has what is now its alias.
+  const aliased = clusters.data?.find(
+    ({ alias }) => alias && alias === query.cluster,
+  );
   useEffect(() => {
-    if (offset !== query.offset) change({ offset }, { replace: true });
+    if (aliased) change({ cluster: aliased.name, offset }, { replace: true });
+    else if (offset !== query.offset) change({ offset }, { replace: true });
   });
 
   return (

@@ -1,4 +1,4 @@
-import { act, screen, within } from '@testing-library/react';
+import { act, screen, waitFor, within } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { Settings } from 'luxon';
 import { refusal, renderTab } from '../../__testUtils__/renderTab';
@@ -76,6 +76,53 @@ describe('the Maintenance tab', () => {
     await show({ tasks: [{ ...kill, suspension: { by: 'configuration' } }] });
     expect(await screen.findByText(/remove tasks.kill.suspend/)).toBeVisible();
     expect(screen.getByRole('button', { name: 'Resume' })).toBeDisabled();
+  });
+
+  it('plans the sleep task again when a freeze is ended', async () => {
+    const viewer = {
+      ref: 'user:default/admin',
+      mayWake: true,
+      mayControl: true,
+    };
+    const overrides = [
+      {
+        id: '1',
+        entityRef: '',
+        cluster: 'dev',
+        state: 'suspended',
+        createdBy: viewer.ref,
+        until: '2035-01-09T12:00:00Z',
+      },
+    ];
+    const tasks = [{ name: 'sleep', enabled: true }];
+    await show(
+      {},
+      {
+        'GET /clusters': () => ({
+          body: [
+            {
+              ...cluster,
+              viewer,
+              maxOverrideSeconds: 3600,
+              overrides: [...overrides],
+              tasks,
+            },
+          ],
+        }),
+        'DELETE /clusters/dev/overrides/1': () => {
+          overrides.pop();
+          return {};
+        },
+        'GET /clusters/dev/tasks/sleep/plan': () => ({
+          body: { actions: overrides.length ? [] : plan.actions, skips: [] },
+        }),
+      },
+    );
+    await screen.findByText(/would change nothing/);
+    await userEvent.click(screen.getByRole('button', { name: /^End/ }));
+    await waitFor(() =>
+      expect(screen.queryByText(/would change nothing/)).toBeNull(),
+    );
   });
 
   it('shows runs, and nodes in the order of their kills with what blocks them', async () => {

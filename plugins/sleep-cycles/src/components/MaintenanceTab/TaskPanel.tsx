@@ -75,6 +75,7 @@ export function TaskPanel(props: TaskPanelProps) {
       lastRun,
       suspension,
       task.problem,
+      cluster.overrides?.map(({ id }) => id),
     ],
     () => api.getPlan(cluster.name, task.name),
     latest => {
