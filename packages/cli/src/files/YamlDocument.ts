@@ -52,7 +52,7 @@ async function readText(file: string): Promise<string> {
 
 /** After the colon, the parser quotes the text, which may be a credential. */
 const describeYamlError = ({ message }: Error) =>
-  `It is not valid YAML: ${message.split(': ')[0]}`;
+  `It is not valid YAML: ${message.split(/(?<! ): /)[0]}`;
 
 /** One document of a YAML file, which knows the line of each key. */
 export class YamlDocument {

@@ -48,11 +48,11 @@ class Resolver {
 
     const { $env, $file, $include } = value as Record<string, unknown>;
     if (($env || $file || $include) && size(value as object) > 1)
-      throw new FindingsError([
+      throw new ConfigError([
         {
-          file,
-          line: 1,
-          message: `${path.filter(part => part !== '').join('.')}: Backstage allows no other key beside $env, $file or $include`,
+          path: path.slice(1).filter(part => part !== ''),
+          message:
+            'Backstage allows no other key beside $env, $file or $include',
         },
       ]);
     if ($env) return this.#substitute(`\${${$env}}`, file, standIn);
@@ -130,19 +130,19 @@ export async function loadConfig(
   warn: (note: string) => void,
 ): Promise<SleepCyclesConfig & Pick<Resolver, 'isInstanceFromVariable'>> {
   const resolver = new Resolver();
-  const layers = await Promise.all(
-    documents.map(async document =>
-      resolver.resolve(get(document.asConfiguration(), ROOT), document.file, [
-        ROOT,
-      ]),
-    ),
-  );
-  new Set(resolver.notes).forEach(warn);
   const defaults = {
     ...(documents.length === 0 && { timezone: 'UTC' }),
     clusters: clusterNames.map(name => ({ name })),
   };
   try {
+    const layers = await Promise.all(
+      documents.map(async document =>
+        resolver.resolve(get(document.asConfiguration(), ROOT), document.file, [
+          ROOT,
+        ]),
+      ),
+    );
+    new Set(resolver.notes).forEach(warn);
     const config = readConfig(
       ConfigReader.fromConfigs(
         [defaults, ...layers].map(layer => ({

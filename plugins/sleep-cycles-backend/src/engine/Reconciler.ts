@@ -96,8 +96,11 @@ export class Reconciler {
       await this.#collectInto(progress);
     }
     this.#comeBackAt = Math.min(progress.comeBackAt, now + pass.interval);
-    this.#throttle.set(progress.inputs, now, this.#comeBackAt);
+    // Should recording fail, the next tick makes a pass, which has these counts.
+    this.#unrecorded = progress.outcome;
+    this.#throttle.set(progress.inputs, now, now);
     await this.#record(pass, progress, performance.now() - startedAt);
+    this.#throttle.set(progress.inputs, now, this.#comeBackAt);
     return this.#comeBackAt;
   }
 

@@ -95,6 +95,7 @@ export abstract class TaskLoop {
     this.interrupt();
     await this.#passes.idle();
     await this.gate.idle();
+    await this.gate.retryHistory();
     await this.reconciler.collectLateWrites();
   }
 
@@ -103,6 +104,7 @@ export abstract class TaskLoop {
     const { signal } = this.#interruption;
     let hasFailed = false;
     try {
+      await this.gate.retryHistory();
       const loaded = await this.planner.load();
       if (!loaded.context.suspension || isForWake(trigger)) {
         await this.pass({ trigger, loaded, signal, isAwaited });

@@ -266,13 +266,44 @@ describe('a timed loop', () => {
         return memory => ({ ...memory, isDone: true });
       });
       await loop.request(TICK);
-      await loop.request({ type: 'run' });
+      await loop.request(TICK);
       expect((await loop.state.memory()).body).toEqual({ isDone: true });
       expect((await stores.history.ofCluster('dev', {})).items).toMatchObject([
         { action: 'wake', outcome: 'done' },
       ]);
     },
   );
+
+  it('counts a failed write once, although its notes cannot be stored for a while', async () => {
+    const { task } = await start(TimedLoop, { cadence });
+    task.plan.mockReturnValue({ actions: [wakeOf(WEB)], skips: [] });
+    task.apply.mockRejectedValue(new Error('Refused'));
+    const down = new Error('Connection reset');
+    jest
+      .spyOn(loop.state, 'updateMemory')
+      .mockRejectedValueOnce(down)
+      .mockRejectedValueOnce(down);
+    await loop.request(TICK);
+    await loop.request(TICK);
+    now += 2000;
+    await loop.request(TICK);
+    expect(task.apply).toHaveBeenCalledTimes(2);
+  });
+
+  it('ends a run with its counts, although its status could not be stored at first', async () => {
+    const { task, stores } = await start(TimedLoop, { cadence });
+    task.plan.mockReturnValueOnce({ actions: [wakeOf(WEB)], skips: [] });
+    await stores.runs.add(loop.state.key, newRun(now));
+    jest
+      .spyOn(loop.state, 'setStatus')
+      .mockRejectedValueOnce(new Error('Connection reset'));
+    await loop.request(TICK);
+    await loop.request(TICK);
+    expect(await stores.runs.last(loop.state.key)).toMatchObject({
+      status: 'succeeded',
+      done: 1,
+    });
+  });
 
   it('counts a write that ends after its task was suspended', async () => {
     const { task, stores } = await start(TimedLoop, { cadence });

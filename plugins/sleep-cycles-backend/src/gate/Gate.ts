@@ -252,10 +252,11 @@ export class Gate {
     const finished = this.#finished.splice(0);
     let retries: RetryState;
     try {
-      retries = await this.#noteOutcomes(finished);
       await updateMemory(
         finished.flatMap(({ stateUpdate }) => stateUpdate ?? []),
       );
+      for (const write of finished) write.stateUpdate = undefined;
+      retries = await this.#noteOutcomes(finished);
     } catch (error) {
       const now = this.options.clock.now();
       this.#finished = [...recentAmong(finished, now), ...this.#finished];
@@ -272,6 +273,11 @@ export class Gate {
       wasForbidden: finished.some(({ error }) => hasStatus(error, 403)),
       retryAt: Math.max(retries.retryAt, this.#retryThrottle.nextAt),
     };
+  }
+
+  /** Tries again to store the history that the database did not take. */
+  retryHistory(): Promise<void> {
+    return this.#recorder.retry();
   }
 
   async #noteOutcomes(finished: Finished[]): Promise<RetryState> {

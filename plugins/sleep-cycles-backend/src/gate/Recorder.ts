@@ -34,6 +34,7 @@ export function recentAmong<T extends { at: number }>(
 export class Recorder {
   #tally: Tally = { done: 0, dryRun: 0, failed: 0 };
   #history: NewHistoryEntry[] = [];
+  readonly #unstored: NewHistoryEntry[][] = [];
 
   constructor(
     private readonly key: TaskKey,
@@ -99,15 +100,24 @@ export class Recorder {
     });
   }
 
-  /** What the database does not take is kept for the next flush. */
+  /** What the database does not take is kept for `retry`. */
   async flush(atLeast = 1): Promise<void> {
-    if (this.#history.length < atLeast) return;
+    if (this.#history.length >= atLeast)
+      await this.#store(this.#history.splice(0));
+  }
+
+  /** Each batch goes alone, so that an entry that the database refuses takes no other batch with it. */
+  async retry(): Promise<void> {
+    for (const entries of this.#unstored.splice(0)) await this.#store(entries);
+  }
+
+  async #store(entries: NewHistoryEntry[]): Promise<void> {
     const { clock, logger, stores } = this.options;
-    const entries = this.#history.splice(0);
     try {
       await stores.history.add(entries);
     } catch (error) {
-      this.#history = [...recentAmong(entries, clock.now()), ...this.#history];
+      const kept = recentAmong(entries, clock.now());
+      if (kept.length) this.#unstored.push(kept);
       logger.warn(`History was not stored: ${(error as Error).message}`);
     }
   }

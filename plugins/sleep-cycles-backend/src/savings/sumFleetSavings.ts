@@ -19,7 +19,10 @@ export async function sumFleetSavings(
   measure: SavingsMeasure,
   config: SleepCyclesConfig,
 ): Promise<{ savings: Fleet['savings']; rows: FleetRow[]; owners: string[] }> {
-  const all = await store.totals(['entityRef', 'owner', 'cluster'], filter);
+  const [all, days] = await Promise.all([
+    store.totals(['entityRef', 'owner', 'cluster'], filter),
+    store.totals(['day'], { ...filter, owner }),
+  ]);
   const saved = all.filter(row => !owner || row.owner === owner);
   const total = sumSavings(saved, config);
   const figure = savingsFigure(total, measure);
@@ -36,10 +39,7 @@ export async function sumFleetSavings(
       name: first[name],
       ...savings,
     }));
-  const byDay = groupBy(
-    await store.totals(['day'], { ...filter, owner }),
-    'day',
-  );
+  const byDay = groupBy(days, 'day');
   return {
     owners: uniq(all.map(row => row.owner)),
     rows: (await split(row => `${row.entityRef} ${row.owner}`)).map(

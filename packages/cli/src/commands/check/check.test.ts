@@ -141,8 +141,9 @@ it.each([
   ],
   [
     `${CONFIG}  tasks: { $include: tasks.yaml, drain: {} }`,
-    ':1: sleepCycles.tasks: Backstage allows no other key beside',
+    ':14: sleepCycles.tasks: Backstage allows no other key beside',
   ],
+  ['a: ["b" "c"]', ':1: It is not valid YAML: Missing , or : between'],
   [Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), ':1: It is not UTF-8'],
   [
     CONFIG.replace('token: ', 'tokn: '),
