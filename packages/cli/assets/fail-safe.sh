@@ -6,9 +6,9 @@ cutoff=$(( $(date +%s) - OVERDUE_SECONDS ))
 overdue="sleep-cycles/state,sleep-cycles/instance=$INSTANCE,sleep-cycles/wake-by<$cutoff"
 no_marks='"sleep-cycles/state":null,"sleep-cycles/replicas":null,"sleep-cycles/asleep-replicas":null,"sleep-cycles/pods":null,"sleep-cycles/wake-by":null,"sleep-cycles/instance":null'
 
-# A line for each: namespace, name, version, count or pause, saved count or record, count we left, and who owns which field of the spec.
+# A line for each: namespace, name, version, count, pause or suspension, saved count or record, count we left, and who owns which field of the spec.
 sleeper='{{range .items}}{{.metadata.namespace}} {{.metadata.name}} {{.metadata.resourceVersion}}
-{{- $count := .spec.replicas}}{{if .spec.scaleTargetRef}}{{$count = "-"}}
+{{- $count := or .spec.replicas .spec.suspend}}{{if .spec.scaleTargetRef}}{{$count = "-"}}
 {{- with .metadata.annotations}}{{$count = or (index . "autoscaling.keda.sh/paused-replicas") "-"}}{{end}}{{end}} {{or $count 0}}
 {{- $saved := index .metadata.labels "sleep-cycles/replicas"}}
 {{- if not $saved}}{{with .metadata.annotations}}{{$saved = index . "sleep-cycles/restore"}}{{end}}{{end}}
@@ -43,7 +43,7 @@ wake() {
   case $kind in
     cronjobs.*)
       # Or it would run the job that it missed, at once.
-      version=$(patch "$kind/$name" -n "$namespace" --subresource=status --type=merge -o 'jsonpath={.metadata.resourceVersion}' \
+      [ "$count" != true ] || version=$(patch "$kind/$name" -n "$namespace" --subresource=status --type=merge -o 'jsonpath={.metadata.resourceVersion}' \
         -p "{\"metadata\":{\"resourceVersion\":\"$version\"},\"status\":{\"lastScheduleTime\":\"$(date -u +%Y-%m-%dT%H:%M:%SZ)\"}}") || return
       spec='"suspend":false' ;;
     daemonsets.*) spec='"template":{"spec":{"nodeSelector":{"sleep-cycles/asleep":null}}}' ;;
@@ -54,6 +54,8 @@ wake() {
       # A pause that someone has changed since is theirs.
       case $saved in *"\"set\":\"$count\""*) annotations="$annotations,\"autoscaling.keda.sh/paused-replicas\":$pause" ;; esac ;;
     *)
+      # A count that someone has set since stands in for one that is lost.
+      case $saved in *[!0-9]* | 0) [ "$count" -gt "$left" ] 2> /dev/null && saved=$count ;; esac
       case $saved$left in *[!0-9]* | 00) echo "$kind $namespace/$name has lost its saved count" >&2; return 1 ;; esac
       # A deploy's count replaces the saved one; a write through scale never lowers it.
       if [ "$count" -eq "$left" ] || { [ -z "$deployed" ] && [ "$count" -lt "$saved" ]; }; then spec="\"replicas\":$saved"; fi ;;

@@ -103,7 +103,7 @@ export class ClusterSession {
     readonly client: ClusterClient,
     readonly settings: ClusterConfig,
     readonly options: SessionOptions,
-    private readonly output: Output,
+    readonly output: Output,
   ) {}
 
   /** The jobs for a kind's objects. A kind that is not served has none, nor has an optional one that is forbidden. */

@@ -70,12 +70,19 @@ async function sleepersOf(
     ...(!known.plural &&
       (await session.client.discover(known.apiVersion, known.kind))),
   };
-  const isOptional = !tasks.sleep.kinds.includes(type.kind);
-  return type.plural
-    ? session.find(type, (raw: RawWorkload) => wakeStep(type, raw, instance), {
-        isOptional,
-      })
-    : [];
+  if (!type.plural) {
+    session.output.warn(
+      `The cluster serves no ${type.kind} as ${type.apiVersion}, so none is looked at. If it has them, correct customKinds`,
+    );
+    return [];
+  }
+  return session.find(
+    type,
+    (raw: RawWorkload) => wakeStep(type, raw, instance),
+    {
+      isOptional: !tasks.sleep.kinds.includes(type.kind),
+    },
+  );
 }
 
 async function wake(session: ClusterSession): Promise<void> {

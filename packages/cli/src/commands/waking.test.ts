@@ -184,6 +184,26 @@ describe.each([
     });
   });
 
+  it('only clears the marks of what someone has woken by hand', async () => {
+    const scaled = await addSleeper('scaled', marks('three', dueIn(-60)), {
+      left: 2,
+    });
+    const resumed = await world.add('CronJob', 'resumed', {
+      metadata: {
+        labels: marks(undefined, dueIn(-60)),
+        annotations: {
+          'sleep-cycles/restore': '{"/spec/suspend":{"set":true,"was":false}}',
+        },
+      },
+    });
+    expect(await wake()).toMatchObject({ code: 0 });
+    expect([await scaled.state(), await resumed.state()]).toMatchObject([
+      { replicas: 2, isMarked: false },
+      { suspend: false, isMarked: false },
+    ]);
+    expect((await resumed.read()).status).toEqual({});
+  });
+
   it('fails on a count that is damaged, and still wakes the rest', async () => {
     const [damaged, sound] = [
       await addSleeper('damaged', marks('three', dueIn(-60))),
@@ -311,6 +331,13 @@ describe('wake', () => {
       'custom.yaml',
       'sleepCycles: { timezone: UTC, tasks: { sleep: { customKinds: [{ apiVersion: example.com/v1, kind: Database, asleep: { spec: { instances: 0 } } }] } } }',
     );
+    const outdated = write(
+      'outdated.yaml',
+      readFileSync(file, 'utf8').replace('/v1', '/v1beta1'),
+    );
+    expect(
+      (await world.cli('wake', '--all', '--config', outdated)).err,
+    ).toContain('serves no Database as example.com/v1beta1');
     await world.cli('wake', '--all', '--config', file);
     expect(await database.state()).toEqual({ instances: 4, isMarked: false });
   });

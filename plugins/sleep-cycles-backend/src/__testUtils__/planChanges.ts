@@ -128,6 +128,11 @@ export const CHANGES = {
     [oneOf([undefined, 'No answer'])],
     (world, doubt) => (world.use = { ...world.use, doubt }),
   ],
+  gap: [
+    [],
+    world =>
+      (world.use = { ...world.use, gap: { since: 0, until: world.now } }),
+  ],
   suspend: [
     [oneOf([undefined, undefined, { by: 'configuration' }])],
     (world, suspension) => (world.suspension = suspension),

@@ -274,6 +274,25 @@ describe('use', () => {
     ).toContain('only 1 of the last 28 days');
   });
 
+  it('is not that of a Service whose name only begins the same', async () => {
+    const [api, admin] = await addEnvironment('qa', ['api', 'api-admin']);
+    await Promise.all([api, admin].map(one => addService(world, one)));
+    await prometheus.backfill({
+      [traefik(api)]: day(() => 0),
+      [traefik(admin)]: day(() => 200),
+    });
+    const backend = await measured(
+      await startMeasured({
+        at: '2035-01-08T17:50:00Z',
+        entities: ['api', 'api-admin'].map(name =>
+          component(name, OFFICE_HOURS),
+        ),
+      }),
+    );
+    await runUntil(backend, '18:05');
+    await expectCounts(backend, [api, admin], [0, 1]);
+  });
+
   it('is not a gRPC call that found nothing to answer it', async () => {
     const api = await addExposed();
     await prometheus.backfill({
@@ -366,6 +385,40 @@ describe('doubt about use', () => {
         new RegExp(`^(?!.*s3cret).*${problem}`),
       );
       await runUntil(backend, '16:00');
+      await expectCounts(backend, [api], [0]);
+    },
+  );
+
+  it.each([
+    ['Prometheus', {}, '18:12', '18:3'],
+    ['Backstage', { 'idle-after': '3h' }, '18:50', '20:4'],
+  ])(
+    'lasts for idleAfter once an outage of %s is over',
+    async (down, annotations, backAt, until) => {
+      const api = await addExposed();
+      await prometheus.backfill({
+        [traefik(api)]: day(between('17:00', '17:20')),
+      });
+      const isLost = down === 'Prometheus';
+      // No other test's series may fill the gap.
+      const query = `increase(traefik_service_requests_total{service=~"${api.namespace}-.*"}[$window])`;
+      const measuredOnly = isLost
+        ? ` unless on () (vector(time()) > ${monday('17:25') / 1000} < ${monday('18:10') / 1000})`
+        : '';
+      const backend = await measured(
+        await startMeasured({
+          at: '2035-01-08T16:50:00Z',
+          entities: [component('api', { ...OFFICE_HOURS, ...annotations })],
+          source: {
+            query: `label_replace(label_replace(${query}, "namespace", "${api.namespace}", "", ""), "service", "api", "", "")${measuredOnly}`,
+          },
+        }),
+      );
+      if (!isLost) backend.now = monday(backAt) - MINUTE;
+      await runUntil(backend, backAt);
+      await expectHeld(backend, api, 'unmeasured', until);
+      expect(await problemsOf(backend)).toBe('');
+      await runUntil(backend, '20:50');
       await expectCounts(backend, [api], [0]);
     },
   );

@@ -16,17 +16,46 @@ const quantile = (sorted: number[], share: number) =>
 export const exceedsProbes = (count: number, probes: number) =>
   count > (probes > 0 ? Math.ceil(probes) * MARGIN + 1 : 0);
 
+/** In order, the times of the points whose whole step is within the schedule's hours. */
+function timesDueAwake(
+  requests: Map<number, number>,
+  step: number,
+  schedule: Schedule | undefined,
+): number[] {
+  const times = sortBy([...requests.keys()]);
+  if (times.length === 0 || !schedule) return [];
+  const windows = schedule.awakeIntervals({
+    start: times[0] - step,
+    end: times.at(-1)!,
+  });
+  return times.filter(at =>
+    windows.some(({ start, end }) => start <= at - step && at <= end),
+  );
+}
+
 /** Probes a millisecond. Someone may be cut off by it, so it is 0 unless the traffic has long been slow and even. */
 export function steadyProbeRate(
   requests: Map<number, number>,
   step: number,
+  schedule: Schedule | undefined,
 ): number {
-  const counts = sortBy([...requests.values()].filter(count => count > 0));
+  const hasRequests = (at: number) => requests.get(at) !== 0;
+  const counts = sortBy(
+    [...requests]
+      // Beside an hour with none, it was probably asleep for a part of the hour.
+      .filter(([at]) => [at - step, at, at + step].every(hasRequests))
+      .map(([, count]) => count),
+  );
   const quiet = quantile(counts, QUIET_SHARE);
   const isSteady =
     counts.length >= POINTS_TO_BE_SURE &&
     quantile(counts, 0.5) <= quiet * MARGIN;
-  return isSteady && quiet <= step * MOST_PROBES_PER_MILLI ? quiet / step : 0;
+  const latest = timesDueAwake(requests, step, schedule).at(-1);
+  const hasStopped =
+    latest !== undefined && requests.get(latest)! * MARGIN + 1 < quiet;
+  return isSteady && !hasStopped && quiet <= step * MOST_PROBES_PER_MILLI
+    ? quiet / step
+    : 0;
 }
 
 /**
@@ -39,13 +68,7 @@ export function findUse(
   schedule: Schedule | undefined,
 ): number[] {
   const times = sortBy([...requests.keys()]);
-  if (times.length === 0) return [];
-  const windows =
-    schedule?.awakeIntervals({ start: times[0] - step, end: times.at(-1)! }) ??
-    [];
-  const whileAwake = times.filter(at =>
-    windows.some(({ start, end }) => start <= at - step && at <= end),
-  );
+  const whileAwake = timesDueAwake(requests, step, schedule);
   const counts = sortBy(
     (whileAwake.length ? whileAwake : times).map(at => requests.get(at)!),
   );

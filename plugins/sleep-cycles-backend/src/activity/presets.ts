@@ -49,6 +49,7 @@ function splitTraefikName(name: string): ActivitySubject[] {
     range(first + 1, parts.length).map(last => ({
       namespace: parts.slice(0, first).join('-'),
       service: parts.slice(first, last).join('-'),
+      port: parts.slice(last).join('-'),
     })),
   );
 }

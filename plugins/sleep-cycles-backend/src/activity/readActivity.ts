@@ -6,6 +6,7 @@ import { StoredActivity } from '../engine/UseState';
 import { lastUseOf, scopeOfUseKey, Stretch, Visit } from '../intent/use';
 import { ClusterView } from '../views/ClusterView';
 import { exceedsProbes } from './findUse';
+import { latestGapIn } from './latestGapIn';
 import { latestTimeOf } from './latestTimeOf';
 import { loadLastWeek } from './readLastWeek';
 import { requestsByScope, ScopeRequests } from './requestsByScope';
@@ -53,7 +54,7 @@ function unmeasuredVisitOf(
 async function read(
   engine: ClusterEngine,
   documents: DocumentStore,
-  { readAt, problem, stretches: before }: StoredActivity,
+  { readAt, problem, gap: knownGap, stretches: before }: StoredActivity,
 ): Promise<StoredActivity> {
   const view = await ClusterView.of(engine);
   const {
@@ -81,7 +82,11 @@ async function read(
       "The cluster's Services or workloads cannot be read, so the series cannot be assigned",
     );
 
-  const blindSince = problem || use?.doubt ? (readAt ?? 0) : undefined;
+  const gap = latestGapIn(series, query, readAt) ?? knownGap;
+  const blindSinceFor = (scope: ScopeRequests) => {
+    if (problem || use?.doubt) return readAt ?? 0;
+    return gap && now < gap.until + scope.idleAfter ? gap.since : undefined;
+  };
   const stretches: StoredActivity['stretches'] = {};
   const week = await loadLastWeek(view, documents);
   for (const [key, scope] of await requestsByScope(series, view)) {
@@ -93,14 +98,14 @@ async function read(
       visit && (before[key]?.at ?? 0) < visit.at
         ? { since: visit.at, at: now }
         : before[key];
-    const gapSince = visit ? known?.at : blindSince;
+    const gapSince = visit ? known?.at : blindSinceFor(scope);
     stretches[key] = extend(known, scope, probes, gapSince);
   }
   // What a series said before it went still counts, for up to the longest idleAfter or maxPostpone.
   for (const [key, stretch] of Object.entries(before))
     if (stretch?.at && now - stretch.at < Math.max(DAY, maxPostpone))
       stretches[key] ??= { ...stretch, isUnmeasured: true };
-  return { readAt: now, stretches, weekProblem: week.problem };
+  return { readAt: now, gap, stretches, weekProblem: week.problem };
 }
 
 /** Stores when each scope of a cluster was last used, or why that is not known. */

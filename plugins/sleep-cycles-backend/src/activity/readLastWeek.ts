@@ -47,15 +47,15 @@ async function read(engine: ClusterEngine): Promise<LastWeek> {
       const { own } = intents.verdictFor(entity ? [entity] : [], false, {
         namespace,
       });
-      const used = findUse(
-        requests,
-        HOUR,
-        isScheduled(own) ? own.settings.schedule : undefined,
-      );
+      const schedule = isScheduled(own) ? own.settings.schedule : undefined;
+      const used = findUse(requests, HOUR, schedule);
       const quietSince = used.at(-1) ?? Math.min(...requests.keys());
       return [
         key,
-        { quietSince, probesPerMilli: steadyProbeRate(requests, HOUR) },
+        {
+          quietSince,
+          probesPerMilli: steadyProbeRate(requests, HOUR, schedule),
+        },
       ];
     },
   );

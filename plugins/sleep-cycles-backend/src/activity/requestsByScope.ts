@@ -1,4 +1,7 @@
-import { ActivitySeries } from 'backstage-plugin-sleep-cycles-node';
+import {
+  ActivitySeries,
+  ActivitySubject,
+} from 'backstage-plugin-sleep-cycles-node';
 import { uniqBy } from 'lodash';
 import { mapYielding } from '../mapYielding';
 import { ClusterView } from '../views/ClusterView';
@@ -9,6 +12,16 @@ export interface ScopeRequests extends UseScope {
   requests: Map<number, number>;
 }
 
+/** Otherwise the Service `api` would get the requests to `api-admin`, as if to a port `admin-80`. */
+function likeliestOf(subjects: ActivitySubject[], { cluster }: ClusterView) {
+  const withPort = subjects.filter(
+    ({ namespace, service: name = '', port }) =>
+      port &&
+      cluster.routes.services.get({ namespace, name })?.ports.includes(port),
+  );
+  return withPort.length ? withPort : subjects;
+}
+
 /** Sums a source's series up for the scopes that their subjects lead to. */
 export async function requestsByScope(
   series: ActivitySeries[],
@@ -16,7 +29,7 @@ export async function requestsByScope(
 ): Promise<Map<string, ScopeRequests>> {
   const found = new Map<string, ScopeRequests>();
   await mapYielding(series, ({ subjects, points }) => {
-    const scopes = subjects
+    const scopes = likeliestOf(subjects, view)
       .flatMap(subject => workloadsOf(subject, view))
       .flatMap(sleeper => useScopesOf(sleeper, view));
     for (const scope of uniqBy(scopes, 'key')) {

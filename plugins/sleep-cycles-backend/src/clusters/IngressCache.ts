@@ -10,7 +10,7 @@ import {
   toHttpRoute,
   toIngressRoutes,
   toListeners,
-  toPodSelector,
+  toServiceTarget,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { isMatch, max } from 'lodash';
 import { groupByKey } from '../groupByKey';
@@ -37,7 +37,7 @@ function best(routes: IngressRoute[], rankOf: (route: IngressRoute) => number) {
 /** Which URLs lead to which pods. No plan depends on it, and a credential that may not read it only leaves it empty. */
 export class IngressCache {
   readonly ingresses = new WatchCache(INGRESSES, toIngressRoutes, OPTIONAL);
-  readonly services = new WatchCache(SERVICES, toPodSelector, OPTIONAL);
+  readonly services = new WatchCache(SERVICES, toServiceTarget, OPTIONAL);
   readonly httpRoutes = new WatchCache(HTTP_ROUTES, toHttpRoute, OPTIONAL);
   readonly gateways = new WatchCache(GATEWAYS, toListeners, OPTIONAL);
   #indexed?: {
@@ -86,7 +86,7 @@ export class IngressCache {
     { namespace, service }: Pick<IngressRoute, 'namespace' | 'service'>,
     podLabels: Labels,
   ): boolean {
-    const selector = this.services.get({ namespace, name: service });
+    const { selector } = this.services.get({ namespace, name: service }) ?? {};
     return selector !== undefined && isMatch(podLabels, selector);
   }
 

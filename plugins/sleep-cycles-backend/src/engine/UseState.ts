@@ -5,7 +5,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { clamp, isEmpty } from 'lodash';
 import { Document, DocumentStore } from '../database/DocumentStore';
-import { Use } from '../intent/use';
+import { Gap, Use } from '../intent/use';
 
 /** The last reading of a cluster's activity source. */
 export interface StoredActivity {
@@ -14,6 +14,7 @@ export interface StoredActivity {
   /** Why the latest did not. */
   problem?: string;
   weekProblem?: string;
+  gap?: Gap;
   stretches: NonNullable<Use['stretches']>;
 }
 
@@ -61,6 +62,7 @@ export class UseState {
       ...(hasActivity && {
         stretches,
         doubt,
+        gap: activity.body?.gap,
         weekProblem: activity.body?.weekProblem,
         shortestIdleAfter: 2 * this.interval,
       }),

@@ -18,6 +18,12 @@ export interface Stretch {
   isUnmeasured?: boolean;
 }
 
+/** A time of which the activity source has no measurements at all. It is stored. */
+export interface Gap {
+  since: number;
+  until: number;
+}
+
 /** What is known of visits and traffic on one cluster, by `useKeyOf`. */
 export interface Use {
   visits: Record<string, Visit | undefined>;
@@ -25,6 +31,8 @@ export interface Use {
   stretches?: Record<string, Stretch | undefined>;
   /** Why the stretches cannot be trusted now. */
   doubt?: string;
+  /** The latest. Anything may have been used until its end. */
+  gap?: Gap;
   /** Why the last week, which tells probes from use, could not be read. */
   weekProblem?: string;
   /** With a shorter `idleAfter`, what is in constant use would sleep between two readings. */
@@ -70,11 +78,17 @@ export function lastUseOf(
   return Math.max(visit.at, hasGoneOn ? stretch!.at! : 0);
 }
 
+/** Until when something may be in use without the stretches showing it. */
+export function doubtEndOf({ doubt, gap }: Use, idleAfter: number): number {
+  return doubt ? Infinity : (gap?.until ?? -Infinity) + idleAfter;
+}
+
 function visitHoldsOf(
   key: string,
-  { visits, stretches, doubt }: Use,
+  use: Use,
   { idleAfter, isRunning, maxPostpone, now }: HoldOptions,
 ): Hold[] {
+  const { visits, stretches } = use;
   const visit = visits[key];
   if (!visit) return [];
   const { since } = visit;
@@ -83,17 +97,22 @@ function visitHoldsOf(
   const until = usedAt + idleAfter;
   const hasNoSeries = stretches && (!stretch || stretch.isUnmeasured);
   // A first series takes a while to appear, so its lack counts only at the end.
-  const isUnknown = doubt || (hasNoSeries && now >= until);
+  const doubtEnd =
+    hasNoSeries && now >= until ? Infinity : doubtEndOf(use, idleAfter);
   return compact([
     { type: 'visit', since, until },
-    isUnknown &&
-      isRunning() && { type: 'unmeasured', since, until: usedAt + maxPostpone },
+    now < doubtEnd &&
+      isRunning() && {
+        type: 'unmeasured',
+        since,
+        until: Math.min(usedAt + maxPostpone, doubtEnd),
+      },
   ]);
 }
 
 /** What a visit to a dependant, or to the whole namespace, woke stays awake by its own traffic too. */
 function ownTrafficHoldsOf(
-  { visits, stretches, doubt }: Use,
+  use: Use,
   {
     keys: [key, ...wider],
     dependantKeys,
@@ -104,11 +123,14 @@ function ownTrafficHoldsOf(
   time: number,
   windowEnd: number,
 ): Hold[] {
+  const { visits, stretches } = use;
   const { since, at, isUnmeasured } = stretches?.[key] ?? {};
   if (since === undefined || at === undefined) return [];
-  const holds: Hold[] = [{ type: 'visit', since, until: at + idleAfter }];
-  if (doubt || isUnmeasured)
-    holds.push({ type: 'unmeasured', since, until: at + maxPostpone });
+  const doubtEnd = isUnmeasured ? Infinity : doubtEndOf(use, idleAfter);
+  const holds: Hold[] = [
+    { type: 'visit', since, until: at + idleAfter },
+    { type: 'unmeasured', since, until: Math.min(at + maxPostpone, doubtEnd) },
+  ];
   const beganDuring = (other: string) => {
     const visit = visits[other];
     return (
@@ -139,8 +161,12 @@ export function holdFinder(use: Use, options: HoldOptions) {
       const until = Math.min(usedAt + idleAfter, latest);
       holds.push({ type: 'use', since: windowEnd, until });
       // Doubt may pass before the window ends, so it is not forecast.
-      if (use.doubt && windowEnd <= now)
-        holds.push({ type: 'unmeasured', since: windowEnd, until: latest });
+      if (windowEnd <= now)
+        holds.push({
+          type: 'unmeasured',
+          since: windowEnd,
+          until: Math.min(latest, doubtEndOf(use, idleAfter)),
+        });
     }
     return holds.find(({ until }) => at < until);
   };

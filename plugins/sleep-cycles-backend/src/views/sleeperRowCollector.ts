@@ -8,6 +8,7 @@ import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { capitalize } from 'lodash';
 import { describeCause, Verdict } from '../intent/verdict';
 import { SleeperIntent } from '../intent/types';
+import { doubtEndOf } from '../intent/use';
 import { Decided } from '../tasks/sleep/Decider';
 import { SleepContext } from '../tasks/sleep/types';
 import { ClusterView } from './ClusterView';
@@ -120,7 +121,14 @@ function sleeperRowsOf(decided: Decided, view: ClusterView): ListedRow[] {
     add('asleep', message, { until });
   }
   // Where the whole source is in doubt, one row says so for all.
-  if (verdict.cause.type === 'unmeasured' && !context.use?.doubt)
+  if (
+    verdict.cause.type === 'unmeasured' &&
+    context.now >=
+      doubtEndOf(
+        context.use!,
+        view.decider.intents.idleAfterOf(verdict.intent.settings),
+      )
+  )
     add(
       'problems',
       'A visit woke it, but the activity query has no series for it. It stays awake until maxPostpone has passed.',

@@ -43,7 +43,8 @@ function selectedBy(
   view: ClusterView,
 ): WorkloadSleeper[] {
   const { routes } = view.cluster;
-  const selector = routes.services.get({ namespace, name: service }) ?? {};
+  const { selector = {} } =
+    routes.services.get({ namespace, name: service }) ?? {};
   const candidates = Object.entries(selector).map(label =>
     workloadsWith(label, namespace, view),
   );

@@ -9,6 +9,8 @@ import { ProviderFactory } from './providers';
 export interface ActivitySubject {
   namespace: string;
   service?: string;
+  /** That Service's port, by number or name. Subjects whose Service has their port rule out a series' other subjects. */
+  port?: string;
   workload?: string;
 }
 

@@ -81,11 +81,22 @@ export function toIngressRoutes({
   );
 }
 
-/** A Service with no selector has no pods of its own. */
-export function toPodSelector({
+export interface ServiceTarget {
+  /** A Service with none has no pods of its own. */
+  selector?: Labels;
+  /** Their numbers and names. */
+  ports: string[];
+}
+
+export function toServiceTarget({
   spec,
-}: KubernetesObject & { spec?: V1ServiceSpec }): Labels | undefined {
+}: KubernetesObject & { spec?: V1ServiceSpec }): ServiceTarget {
   // Argo Rollouts adds this to its Services and its pods, but not to the Rollout's template.
   const selector = omit(spec?.selector, ['rollouts-pod-template-hash']);
-  return isEmpty(selector) ? undefined : selector;
+  return {
+    selector: isEmpty(selector) ? undefined : selector,
+    ports: (spec?.ports ?? []).flatMap(({ name, port }) =>
+      name ? [String(port), name] : String(port),
+    ),
+  };
 }

@@ -69,6 +69,7 @@ export function changeOfInputs(
     policy.isSettled,
     policy.settlesAt,
     use?.doubt,
+    use?.gap,
     Boolean(use?.stretches),
   ];
   if (

@@ -1,0 +1,31 @@
+import { Schedule } from 'backstage-plugin-sleep-cycles-common';
+import { DAY, HOUR, MINUTE } from 'backstage-plugin-sleep-cycles-node/internal';
+import { range, sumBy } from 'lodash';
+import { steadyProbeRate } from './findUse';
+
+const MONDAY = Date.parse('2035-01-08T00:00:00Z');
+const schedule = Schedule.parse({ awake: '08:00-18:00' }, 'UTC');
+const isAwake = at => at % DAY >= 8 * HOUR && at % DAY < 18 * HOUR;
+
+/** The probes in a minute that are found in a week which ends at a time of Monday. */
+function probesFound(perMinute, endsAt) {
+  const end = MONDAY + endsAt;
+  const hours = range(end - 7 * DAY, end + 1, HOUR).map(at => [
+    at,
+    sumBy(range(at - HOUR, at, MINUTE), time =>
+      isAwake(time) ? perMinute(time) : 0,
+    ),
+  ]);
+  return steadyProbeRate(new Map(hours), HOUR, schedule) * MINUTE;
+}
+
+it.each([0, 15, 30, 45])(
+  'finds the monitor of a service that sleeps at night, at %d minutes past the hour',
+  minutes => {
+    expect(probesFound(() => 2, 19 * HOUR + minutes * MINUTE)).toBeCloseTo(2);
+  },
+);
+
+it('forgets a monitor that was removed', () => {
+  expect(probesFound(at => (at < MONDAY ? 12 : 0), 10 * HOUR)).toBe(0);
+});
