@@ -145,7 +145,7 @@ export class Cluster {
   get #needed() {
     return [
       this.namespaces,
-      ...(this.scalers.isUnavailable ? [] : [this.scalers]),
+      ...(this.scalers.isUnavailableAndEmpty ? [] : [this.scalers]),
       ...this.config.tasks.sleep.kinds.map(kind => this.workloads[kind]),
     ].filter(cache => !cache.isAbsent);
   }

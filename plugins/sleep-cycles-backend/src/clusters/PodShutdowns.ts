@@ -9,6 +9,7 @@ import {
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import PQueue from 'p-queue';
+import { podSelectorOf } from './podSelectorOf';
 
 const PAUSE = SECOND;
 const PAUSE_AFTER_ERROR = 15 * SECOND;
@@ -40,12 +41,14 @@ export class PodShutdowns {
   ) {}
 
   /** Never waits: it is false until a list in the background has shown otherwise. */
-  isOver({ uid, generation, namespace, podSelector }: Workload): boolean {
+  isOver(workload: Workload): boolean {
+    const { uid, generation, namespace } = workload;
     const key = `${uid} ${generation}`;
-    if (!podSelector || this.#over.has(key)) return true;
+    const selector = !this.#over.has(key) && podSelectorOf(workload);
+    if (!selector) return true;
     const known = this.#asked.get(namespace);
     const asked = (known ?? new Map()).set(key, {
-      selector: Selector.fromObject(podSelector),
+      selector,
       askedAt: performance.now(),
     });
     if (!known) {

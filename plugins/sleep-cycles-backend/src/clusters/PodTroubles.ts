@@ -5,12 +5,12 @@ import {
   PODS,
   RawPod,
   SECOND,
-  Selector,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { truncate } from 'lodash';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import { podSelectorOf } from './podSelectorOf';
 
 /** Why a pod does not start, with the remedy. */
 export interface PodTrouble {
@@ -77,17 +77,15 @@ export class PodTroubles {
    *
    * @param isShown - Someone is looking at it, so its namespace is listed first, and more often.
    */
-  of(
-    { namespace, podSelector }: Workload,
-    isShown = false,
-  ): PodTrouble | undefined {
+  of(workload: Workload, isShown = false): PodTrouble | undefined {
+    const { namespace, podSelector } = workload;
     if (!podSelector) return undefined;
     const { at = -Infinity, troubles = [] } = this.#found.get(namespace) ?? {};
     const longest = isShown ? LIST_SHOWN_AGAIN_AFTER : LIST_AGAIN_AFTER;
     const age = performance.now() - at;
     if (age > longest) void this.#list(namespace, isShown);
     const found = troubles.find(({ labels }) =>
-      Selector.fromObject(podSelector).matches(labels),
+      podSelectorOf(workload)?.matches(labels),
     );
     return found && { ...found, age };
   }

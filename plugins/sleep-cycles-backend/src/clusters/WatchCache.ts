@@ -3,6 +3,7 @@ import { LoggerService } from '@backstage/backend-plugin-api';
 import { createDeferred } from '@backstage/types';
 import {
   ClusterClient,
+  groupOf,
   hasStatus,
   keyOf,
   KubernetesObject,
@@ -36,6 +37,8 @@ const REFUSALS_AFTER_RESTART = 20;
 export class WatchCache<Raw extends KubernetesObject, T> {
   #entries = new Map<string, Entry<T>>();
   #version = '';
+  /** The client's, when the list was made. */
+  #generation = 0;
   /** The versions that our own requests have brought, and the watch has yet to. */
   readonly #ahead = new Set<string>();
   /** The latest, by the revision that each has made. */
@@ -65,12 +68,17 @@ export class WatchCache<Raw extends KubernetesObject, T> {
   ) {}
 
   get isUnavailable(): boolean {
-    return hasStatus(this.error, 403, 404);
+    return this.isAbsent || hasStatus(this.error, 403);
   }
 
-  /** Whether the cluster does not serve the kind at all. */
+  /** If it holds objects from before it was refused, the kind is in use, and those are stale. */
+  get isUnavailableAndEmpty(): boolean {
+    return this.isUnavailable && this.#entries.size === 0;
+  }
+
+  /** Whether the cluster does not serve the kind at all. Every cluster serves the groups with no dot, so their 404 is a proxy's. */
   get isAbsent(): boolean {
-    return hasStatus(this.error, 404);
+    return hasStatus(this.error, 404) && groupOf(this.resource).includes('.');
   }
 
   get(name: ObjectName): T | undefined {
@@ -122,6 +130,9 @@ export class WatchCache<Raw extends KubernetesObject, T> {
       const startedAt = performance.now();
       this.#retry = createDeferred();
       try {
+        // Another cluster would accept a watch from a version that it has not reached, and send nothing.
+        if (this.#generation !== (await client.generation()))
+          this.isSynced = false;
         if (!this.isSynced) await this.#list(client);
         const events = await client.watch<Raw>(
           this.resource,
@@ -159,10 +170,11 @@ export class WatchCache<Raw extends KubernetesObject, T> {
 
   #report(error: Error, logger: LoggerService): void {
     this.revision++;
-    if (hasStatus(error, 404)) this.#entries.clear();
-    else if (error.message !== this.error?.message && !this.options.isOptional)
-      logger.warn(`Cannot follow ${this.resource.plural}: ${error.message}`);
+    const isNews = error.message !== this.error?.message;
     this.error = error;
+    if (this.isAbsent) this.#entries.clear();
+    else if (isNews && !this.options.isOptional)
+      logger.warn(`Cannot follow ${this.resource.plural}: ${error.message}`);
   }
 
   async #list(client: ClusterClient): Promise<void> {
@@ -175,6 +187,7 @@ export class WatchCache<Raw extends KubernetesObject, T> {
         404,
         `The cluster does not serve ${this.resource.kind}`,
       );
+    this.#generation = await client.generation();
     const entries = new Map<string, Entry<T>>();
     for await (const page of client.pages<Raw>(this.resource)) {
       page.items.forEach(raw => this.#put(entries, raw));
@@ -200,12 +213,22 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     }
   }
 
+  #projectOrName(raw: Raw): T {
+    try {
+      return this.project(raw);
+    } catch (error) {
+      throw new Error(
+        `${this.resource.kind} ${keyOf(raw.metadata)} has an unexpected form: ${(error as Error).message}`,
+      );
+    }
+  }
+
   #put(entries: Map<string, Entry<T>>, raw: Raw): void {
     const key = keyOf(raw.metadata);
     const version = BigInt(raw.metadata.resourceVersion);
     const known = entries.get(key);
     if (known && known.version >= version) return;
-    const projected = this.project(raw);
+    const projected = this.#projectOrName(raw);
     const isUnchanged =
       known && this.options.ignoresUnchanged && isEqual(known.value, projected);
     const value = isUnchanged ? known.value : projected;

@@ -54,7 +54,35 @@ it('closing ends a request that hangs, also after the certificates have changed,
   }
   client.close();
   expect(await Promise.all(answers)).toEqual(['AbortError', 'AbortError']);
-  await expect(client.request({ path: '/late' })).rejects.toThrow('aborted');
+  await expect(client.request({ path: '/late' })).rejects.toThrow(
+    'Backstage stopped',
+  );
   server.close();
   expect(paths).toEqual(['/old', '/new']);
+});
+
+it('a renewed credential that names another proxy goes through that one', async () => {
+  const reached = [];
+  const proxies = ['old', 'new'].map(name =>
+    createServer().on('connect', (_, socket) => {
+      reached.push(name);
+      socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+    }),
+  );
+  await Promise.all(
+    proxies.map(proxy => once(proxy.listen(0, '127.0.0.1'), 'listening')),
+  );
+  const connection = new Connection(async () => {
+    const kubeConfig = await toKubeConfig({ url: 'https://127.0.0.1:1' }, {});
+    kubeConfig.getCurrentCluster().proxyUrl = `http://127.0.0.1:${proxies[reached.length].address().port}`;
+    return kubeConfig;
+  });
+  const client = new ClusterClient(connection);
+  while (reached.length < proxies.length) {
+    await expect(client.request({ path: '/' })).rejects.toThrow('502');
+    connection.forgetCredential();
+  }
+  client.close();
+  proxies.forEach(proxy => proxy.close());
+  expect(reached).toEqual(['old', 'new']);
 });

@@ -113,6 +113,12 @@ export class ClusterClient {
     setMaxListeners(0, this.closed);
   }
 
+  /** While this stays the same, versions come from one cluster. */
+  async generation(): Promise<number> {
+    await this.connection.endpoint();
+    return this.connection.generation;
+  }
+
   async request<T>(request: ClusterRequest): Promise<T> {
     return JSON.parse(await text(await this.#open(request)));
   }
@@ -218,7 +224,7 @@ export class ClusterClient {
   close(): void {
     this.#closing.abort(
       new DOMException(
-        'Backstage stopped before the answer came, so the change may have been made',
+        'Backstage stopped before the answer came. If this was a change, it may have been made',
         'AbortError',
       ),
     );

@@ -1,6 +1,6 @@
 import { RequestOptions } from 'node:https';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { isEqual, pick } from 'lodash';
+import { get, isEqual, pick } from 'lodash';
 import { MINUTE, SECOND } from '../time';
 import { withDeadline } from '../timeouts';
 import { Endpoint, endpointOf } from './endpoint';
@@ -10,8 +10,16 @@ const CREDENTIAL_LIFETIME = 5 * MINUTE;
 const LOCATE_TIMEOUT = 30 * SECOND;
 const TLS_OPTIONS = ['ca', 'cert', 'key', 'servername', 'rejectUnauthorized'];
 
+/** What an agent's open sockets depend on. */
+const socketSettingsOf = ({ options }: Endpoint) => [
+  pick(options, TLS_OPTIONS),
+  JSON.stringify(get(options.agent, 'proxy')),
+];
+
 /** Keeps a cluster's credential fresh and its sockets open. */
 export class Connection {
+  /** Changes with the URL or the CA, since that may be another cluster. */
+  generation = 0;
   #last?: Endpoint;
   #isRefused = false;
   #renewAt = 0;
@@ -50,12 +58,16 @@ export class Connection {
     const located = await this.locate();
     const { server, options } =
       'server' in located ? located : await endpointOf(located);
-
+    const last = this.#last;
+    const next = { server: server.replace(/\/+$/, ''), options };
     if (
-      this.#last &&
-      isEqual(pick(this.#last.options, TLS_OPTIONS), pick(options, TLS_OPTIONS))
-    ) {
-      options.agent = this.#last.options.agent;
+      last &&
+      (last.server !== next.server || !isEqual(last.options.ca, options.ca))
+    )
+      this.generation++;
+
+    if (last && isEqual(socketSettingsOf(last), socketSettingsOf(next))) {
+      options.agent = last.options.agent;
     } else {
       // The agent may know about a proxy, so it is kept, but it would open a connection per request.
       Object.assign(options.agent, {
@@ -68,7 +80,7 @@ export class Connection {
         timeout: MINUTE,
       });
     }
-    this.#last = { server: server.replace(/\/+$/, ''), options };
+    this.#last = next;
     this.#isRefused = false;
     return this.#last;
   }

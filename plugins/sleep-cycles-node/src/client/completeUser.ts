@@ -1,7 +1,9 @@
+import { spawn, SpawnOptions } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { OutgoingHttpHeaders } from 'node:http';
 import { dirname, resolve } from 'node:path';
 import type { Cluster, KubeConfig } from '@kubernetes/client-node';
+import { MINUTE } from '../time';
 
 interface Exec {
   apiVersion?: string;
@@ -104,6 +106,20 @@ async function readToken(path: string, fallback?: string): Promise<string> {
   }
 }
 
+/** The library has no setting for it, and each retry would leave one more plugin that waits for a login. */
+function limitExecTime(kubeConfig: KubeConfig): void {
+  const { authenticators } = kubeConfig as unknown as {
+    authenticators: object[];
+  };
+  for (const authenticator of authenticators)
+    if ('execFn' in authenticator)
+      authenticator.execFn = (
+        command: string,
+        args: string[],
+        options: SpawnOptions,
+      ) => spawn(command, args, { ...options, timeout: MINUTE });
+}
+
 /** Gives the current user what kubectl takes from the files that were loaded, and the client library drops. */
 export async function completeUser(
   kubeConfig: KubeConfig,
@@ -128,6 +144,7 @@ export async function completeUser(
       ? await describeCluster(cluster, rawCluster)
       : undefined;
     Object.assign(user, { exec: completeExec(raw.exec, folder, described) });
+    limitExecTime(kubeConfig);
   }
 
   const impersonation = impersonationOf(raw);

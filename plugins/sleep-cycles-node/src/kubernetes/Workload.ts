@@ -197,7 +197,9 @@ function argoAppOf({
 }
 
 export function toWorkload(type: Kind, raw: RawWorkload): Workload {
-  const { metadata, spec = {}, status = {} } = raw;
+  const { metadata } = raw;
+  // A custom kind with no schema keeps a null.
+  const [spec, status] = [raw.spec ?? {}, raw.status ?? {}];
   const { generation = 0, labels = {}, managedFields = [] } = metadata;
   const controller = controllerOf(raw);
   const paths = type.asleep?.map(({ path }) => path) ?? [['spec', 'replicas']];
@@ -237,10 +239,12 @@ export function toWorkload(type: Kind, raw: RawWorkload): Workload {
         : undefined,
     isScalingPaused: spec.paused && spec.strategy?.canary !== undefined,
     requests: requestsOf(
-      type.asleep && !type.statusCounts ? undefined : spec.template?.spec,
+      type.asleep && !type.statusCounts
+        ? undefined
+        : (spec.template?.spec ?? undefined),
     ),
     placement: placementOf(
-      (spec.template ?? spec.jobTemplate?.spec?.template)?.spec,
+      (spec.template ?? spec.jobTemplate?.spec?.template)?.spec ?? undefined,
     ),
     namespace: metadata.namespace ?? '',
     name: metadata.name,

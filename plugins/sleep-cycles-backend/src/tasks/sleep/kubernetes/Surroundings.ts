@@ -45,7 +45,7 @@ function takeSurroundings({
   };
   // Read once at the start: data that was stale then stays stale for the whole plan.
   const isBaseSynced =
-    namespaces.isSynced && (scalers.isSynced || scalers.isUnavailable);
+    namespaces.isSynced && (scalers.isSynced || scalers.isUnavailableAndEmpty);
   const synced = mapValues(
     mapKeys(workloads, (_, kind) => kind.toLowerCase()),
     cache => cache.isSynced || cache.isAbsent,
