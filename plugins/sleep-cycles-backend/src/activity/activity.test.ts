@@ -644,31 +644,35 @@ describe('four weeks of activity', () => {
     );
   });
 
-  it('give hours for a Namespace that cover all in it, and name the keys in their way', async () => {
-    await addSized('api', '1', weeks(testers));
-    await addSized(
-      'admin',
-      '1',
-      weeks(() => PROBES),
-    );
-    await world.admin.patch(`/api/v1/namespaces/${world.namespace}`, {
-      metadata: {
-        annotations: {
-          'sleep-cycles/sleep-cron': '0 23 * * *',
-          'sleep-cycles/wake-cron': '0 1 * * *',
+  it.each(['', '.dev'])(
+    'give hours for a Namespace that cover all in it, and name the keys in their way, with the suffix "%s"',
+    async suffix => {
+      await addSized('api', '1', weeks(testers));
+      await addSized(
+        'admin',
+        '1',
+        weeks(() => PROBES),
+      );
+      await world.admin.patch(`/api/v1/namespaces/${world.namespace}`, {
+        metadata: {
+          annotations: {
+            [`sleep-cycles/sleep-cron${suffix}`]: '0 23 * * *',
+            [`sleep-cycles/wake-cron${suffix}`]: '0 1 * * *',
+          },
         },
-      },
-    });
-    const backend = await startAtEnd(['api', 'admin']);
-    await eventually(async () =>
-      expect(await suggestionFor(backend, 'admin')).toMatchObject({
-        awake: 'Mon-Fri 09:30-17:00; Sat 10:00-12:00',
-        message: expect.stringMatching(
-          /whole namespace .* remove sleep-cycles\/sleep-cron, sleep-cycles\/wake-cron\.$/,
-        ),
-      }),
-    );
-  });
+      });
+      const backend = await startAtEnd(['api', 'admin']);
+      await eventually(async () =>
+        expect(await suggestionFor(backend, 'admin')).toMatchObject({
+          awake: 'Mon-Fri 09:30-17:00; Sat 10:00-12:00',
+          message: expect.stringMatching(
+            `whole namespace .* remove sleep-cycles/sleep-cron${suffix}, sleep-cycles/wake-cron${suffix}\\.$`,
+          ),
+          snippet: expect.stringContaining(`sleep-cycles/awake${suffix}: Mon`),
+        }),
+      );
+    },
+  );
 
   it('rank what is awake and unused by what it wastes', async () => {
     await addSized('used', '8', weeks(testers));

@@ -26,6 +26,17 @@ it.each([0, 15, 30, 45])(
   },
 );
 
-it('forgets a monitor that was removed', () => {
-  expect(probesFound(at => (at < MONDAY ? 12 : 0), 10 * HOUR)).toBe(0);
+it('finds it in a week with few hours awake', () => {
+  const isShort = at => at % DAY >= 14 * HOUR;
+  expect(probesFound(at => (isShort(at) ? 2 : 0), 19 * HOUR)).toBeCloseTo(2);
+});
+
+it.each([
+  ['was removed', [0, 0, 0], 0],
+  ['was removed, although someone then sends as much', [0, 0, 0, 11], 0],
+  ['has missed two hours', [12, 0, 0], 12],
+  ['is back', [0, 0, 0, 12, 12, 12], 12],
+])('a monitor that %s, with %j since 08:00, sends %d', (_, byHour, rate) => {
+  const perMinute = at => byHour[Math.floor((at - MONDAY) / HOUR) - 8] ?? 12;
+  expect(probesFound(perMinute, (8 + byHour.length) * HOUR)).toBeCloseTo(rate);
 });

@@ -8,6 +8,8 @@ const QUIET_SHARE = 0.1;
 // A probe's count varies a little from point to point.
 const MARGIN = 1.25;
 const POINTS_TO_BE_SURE = 24;
+// One odd hour may be a deploy or a person. So many in a row show that a monitor has gone, or is back.
+const STREAK = 3;
 
 const quantile = (sorted: number[], share: number) =>
   sorted[Math.floor(sorted.length * share)];
@@ -33,29 +35,46 @@ function timesDueAwake(
   );
 }
 
-/** Probes a millisecond. Someone may be cut off by it, so it is 0 unless the traffic has long been slow and even. */
+/** The last of the times that ends a streak of them. */
+function lastStreakEnd(
+  times: number[],
+  holds: (at: number) => boolean,
+): number {
+  return (
+    times.findLast(
+      (_, index) =>
+        index + 1 >= STREAK &&
+        times.slice(index + 1 - STREAK, index + 1).every(holds),
+    ) ?? -Infinity
+  );
+}
+
+/** Probes a millisecond. Someone may be cut off by it, so it is 0 unless the traffic has long been slow and even, and still is. */
 export function steadyProbeRate(
   requests: Map<number, number>,
   step: number,
   schedule: Schedule | undefined,
 ): number {
-  const hasRequests = (at: number) => requests.get(at) !== 0;
+  const countAt = (at: number) => requests.get(at)!;
+  const hasRequests = (at: number) => countAt(at) !== 0;
+  const times = sortBy([...requests.keys()]);
   const counts = sortBy(
-    [...requests]
+    times
       // Beside an hour with none, it was probably asleep for a part of the hour.
-      .filter(([at]) => [at - step, at, at + step].every(hasRequests))
-      .map(([, count]) => count),
+      .filter(at => [at - step, at, at + step].every(hasRequests))
+      .map(countAt),
   );
   const quiet = quantile(counts, QUIET_SHARE);
   const isSteady =
-    counts.length >= POINTS_TO_BE_SURE &&
+    times.filter(hasRequests).length >= POINTS_TO_BE_SURE &&
     quantile(counts, 0.5) <= quiet * MARGIN;
-  const latest = timesDueAwake(requests, step, schedule).at(-1);
+  if (!isSteady || quiet > step * MOST_PROBES_PER_MILLI) return 0;
+
+  const isMissing = (at: number) => countAt(at) * MARGIN + 1 < quiet;
   const hasStopped =
-    latest !== undefined && requests.get(latest)! * MARGIN + 1 < quiet;
-  return isSteady && !hasStopped && quiet <= step * MOST_PROBES_PER_MILLI
-    ? quiet / step
-    : 0;
+    lastStreakEnd(timesDueAwake(requests, step, schedule), isMissing) >
+    lastStreakEnd(times, at => !isMissing(at) && countAt(at) <= quiet * MARGIN);
+  return hasStopped ? 0 : quiet / step;
 }
 
 /**

@@ -16,7 +16,7 @@ import {
   toTimeWindow,
 } from 'backstage-plugin-sleep-cycles-node/internal';
 import { dump } from 'js-yaml';
-import { filter, map, sumBy, uniq } from 'lodash';
+import { compact, filter, map, sumBy, uniq } from 'lodash';
 import { useKeyOf } from '../intent/use';
 import { isScheduled } from '../intent/verdict';
 import { scheduleKeys, suffixed, synonymsOf } from '../scheduleKeys';
@@ -58,14 +58,18 @@ function awakeHoursOf(
   );
 }
 
-/** The suffix that makes the annotation count in this environment, and in as few others as can be. */
+/** The suffix that makes the annotation count in this environment, and in as few others as can be. A Namespace needs one only to replace one. */
 function suffixFor(
   namespace: string,
+  isOnNamespace: boolean,
   { context: { config }, snapshot }: ClusterView,
-): string {
-  return (
-    environmentOf(snapshot.namespace(namespace), config)?.name ??
-    config.annotationContext.suffixes.at(-1)!
+): string | undefined {
+  const found = snapshot.namespace(namespace);
+  const environment = environmentOf(found, config)?.name;
+  const { suffixes } = config.annotationContext;
+  if (!isOnNamespace) return environment ?? suffixes.at(-1);
+  return compact([environment, ...suffixes]).find(suffix =>
+    scheduleKeys(suffix).some(key => key in found!.annotations),
   );
 }
 
@@ -140,7 +144,7 @@ export async function suggestHours(
     amount: cpuHours * prices.cpuHour + memoryGibHours * prices.memoryGibHour,
     currency: prices.currency,
   };
-  const suffix = isOnNamespace ? undefined : suffixFor(namespace, view);
+  const suffix = suffixFor(namespace, isOnNamespace, view);
   const annotations = {
     [suffixed(ANNOTATIONS.awake, suffix)]: awake,
     ...(slots.size > 0 && {

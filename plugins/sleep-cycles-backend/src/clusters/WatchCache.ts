@@ -158,7 +158,7 @@ export class WatchCache<Raw extends KubernetesObject, T> {
         ? quickRetries - 1
         : REFUSALS_AFTER_RESTART;
       const backoff =
-        this.options.isOptional && quickRetries < 0
+        this.#isDispensable && quickRetries < 0
           ? OPTIONAL_RETRY
           : Math.min(100 * 2 ** failures, MAX_BACKOFF);
       await Promise.race([
@@ -168,12 +168,16 @@ export class WatchCache<Raw extends KubernetesObject, T> {
     }
   }
 
+  get #isDispensable(): boolean {
+    return Boolean(this.options.isOptional) && this.#entries.size === 0;
+  }
+
   #report(error: Error, logger: LoggerService): void {
     this.revision++;
     const isNews = error.message !== this.error?.message;
     this.error = error;
     if (this.isAbsent) this.#entries.clear();
-    else if (isNews && !this.options.isOptional)
+    else if (isNews && !this.#isDispensable)
       logger.warn(`Cannot follow ${this.resource.plural}: ${error.message}`);
   }
 

@@ -59,7 +59,7 @@ export class Reconciler {
   readonly #throttle = new PassThrottle();
   #comeBackAt = 0;
   #problem?: string;
-  /** The counts of passes that served no run, until their writes have all ended. */
+  /** The counts that no run has yet. Passes that served none keep them until their writes have all ended. */
   #unrecorded?: PassOutcome;
 
   constructor(private readonly options: ReconcilerOptions) {}
@@ -222,8 +222,13 @@ export class Reconciler {
 
   async #recordRuns(runs: Run[], outcome: PassOutcome): Promise<void> {
     const { gate, runTracker } = this.options;
-    this.#unrecorded = runs.length === 0 && gate.isBusy ? outcome : undefined;
-    if (!this.#unrecorded) await runTracker.record(runs, outcome);
+    this.#unrecorded = outcome;
+    if (runs.length === 0 && gate.isBusy) return;
+    await runTracker.record(
+      runs,
+      outcome,
+      () => (this.#unrecorded = undefined),
+    );
   }
 
   async #record(

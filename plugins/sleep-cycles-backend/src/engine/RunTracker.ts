@@ -75,6 +75,7 @@ export class RunTracker {
   async record(
     served: Run[],
     { startedAt, now, tally, progress, problem, ending }: PassOutcome,
+    onCounted?: () => void,
   ): Promise<void> {
     const advance = (run: Run): Run => {
       const sum = {
@@ -96,11 +97,11 @@ export class RunTracker {
       };
     };
     const hasActed = hasCounts(tally);
-    for (const run of served) {
-      if (hasActed) await this.runs.addCounts(this.key, run.slot, tally);
-      await this.runs.update(this.key, advance(run));
-    }
+    for (const { slot } of hasActed ? served : [])
+      await this.runs.addCounts(this.key, slot, tally);
     if (served.length === 0 && hasActed && !ending)
       await this.runs.add(this.key, advance(newRun(startedAt)));
+    onCounted?.();
+    for (const run of served) await this.runs.update(this.key, advance(run));
   }
 }

@@ -290,20 +290,23 @@ describe('a timed loop', () => {
     expect(task.apply).toHaveBeenCalledTimes(2);
   });
 
-  it('ends a run with its counts, although its status could not be stored at first', async () => {
-    const { task, stores } = await start(TimedLoop, { cadence });
-    task.plan.mockReturnValueOnce({ actions: [wakeOf(WEB)], skips: [] });
-    await stores.runs.add(loop.state.key, newRun(now));
-    jest
-      .spyOn(loop.state, 'setStatus')
-      .mockRejectedValueOnce(new Error('Connection reset'));
-    await loop.request(TICK);
-    await loop.request(TICK);
-    expect(await stores.runs.last(loop.state.key)).toMatchObject({
-      status: 'succeeded',
-      done: 1,
-    });
-  });
+  it.each(['setStatus', 'addCounts', 'update'])(
+    'ends a run with its counts, although %s fails once',
+    async method => {
+      const { task, stores } = await start(TimedLoop, { cadence });
+      task.plan.mockReturnValueOnce({ actions: [wakeOf(WEB)], skips: [] });
+      await stores.runs.add(loop.state.key, newRun(now));
+      jest
+        .spyOn(method in loop.state ? loop.state : stores.runs, method)
+        .mockRejectedValueOnce(new Error('Connection reset'));
+      await loop.request(TICK);
+      await loop.request(TICK);
+      expect(await stores.runs.last(loop.state.key)).toMatchObject({
+        status: 'succeeded',
+        done: 1,
+      });
+    },
+  );
 
   it('counts a write that ends after its task was suspended', async () => {
     const { task, stores } = await start(TimedLoop, { cadence });

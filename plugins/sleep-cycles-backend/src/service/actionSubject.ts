@@ -86,6 +86,10 @@ export async function statusOf(
     };
   }
   const found = await entities.availability(parseRef(entityRef), caller);
+  if (found.parts && namespace)
+    throw new InputError(
+      `${entityRef} has parts, whose states are not told by namespace. Leave out either entityRef or namespace`,
+    );
   const wanted = cluster && findEngine(engines, cluster).cluster.name;
   return {
     clusters: found.clusters

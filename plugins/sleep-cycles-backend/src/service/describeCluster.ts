@@ -105,6 +105,7 @@ export async function describeCluster(
     reachable,
     error: cluster.outage,
     missingPermissions: uniq(missing?.flat()),
+    permissionsUnknown: missing ? undefined : true,
     warnings: [
       ...warnings,
       ...troubleWithUse({ cluster, context }),

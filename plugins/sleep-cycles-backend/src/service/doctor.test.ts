@@ -38,6 +38,41 @@ describe('sleep-cycles doctor', () => {
     });
   });
 
+  it('does not call it ok that something is asleep now, if it wakes by night or the task is suspended', async () => {
+    const [api] = await addEnvironment('qa', ['api']);
+    const backend = await start({
+      entities: [component('api', { awake: '00:00-06:00' })],
+    });
+    await expectCounts(backend, [api], [0]);
+    await api.settled();
+    expect((await doctor(backend)).out).toMatch(
+      /off tonight .* 1 would wake: /,
+    );
+    await backend.request('PUT', '/clusters/dev/tasks/sleep/suspension', {
+      body: {},
+    });
+    expect((await doctor(backend)).out).toContain('off tonight');
+  });
+
+  it.each([
+    ['deployments', 'PROBLEM credential The cluster cannot be read'],
+    ['selfsubjectaccessreviews', 'off rights'],
+  ])('says so when only %s fail', async (plural, line) => {
+    const proxied = await world.throughProxy(async exchange =>
+      exchange.url.pathname.endsWith(plural)
+        ? exchange.refuse(500)
+        : exchange.relay(await exchange.ask()),
+    );
+    const backend = await start({ ...proxied, connects: false });
+    await eventually(async () =>
+      expect((await backend.get('/clusters/dev')).reachable).toBe(true),
+    );
+    expect(await doctor(backend)).toMatchObject({
+      code: 1,
+      out: expect.stringContaining(line),
+    });
+  });
+
   it('names a refused credential, missing rights and metrics that cannot be read', async () => {
     const { url, caFile } = world.sandbox.plane;
     const backend = await start({

@@ -63,9 +63,15 @@ export function currentDraft(
     context,
   );
   if (!scheduledBy) return { awake: EXAMPLE, timezone };
+  if (!scheduleName) return { ...schedule.text, timezone };
+  // Named on the entity itself, the schedule's own zone would beat the one that is inherited.
+  const { timezone: namedZone = schedule.timezone } =
+    context.schedules[scheduleName];
   return {
-    ...(scheduleName ? { awake: scheduleName } : schedule.text),
-    timezone,
+    awake: scheduleName,
+    timezone:
+      timezone ??
+      (namedZone === schedule.timezone ? undefined : schedule.timezone),
   };
 }
 

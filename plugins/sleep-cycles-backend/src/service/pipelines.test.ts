@@ -7,8 +7,10 @@ import { mockCredentials } from '@backstage/backend-test-utils';
 import { actionsRegistryServiceMock } from '@backstage/backend-test-utils/alpha';
 import { eventually } from 'sleep-cycles-sandbox';
 import { component } from '../__testUtils__/entities';
+import { SHOP } from '../__testUtils__/routes';
 import { startAsleep } from '../__testUtils__/reporting';
 import {
+  ADMIN,
   OFFICE_HOURS,
   OWNER,
   provide,
@@ -25,7 +27,7 @@ describe('pipelines and agents', () => {
     const api = await world.addWorkload('api');
     const registry = actionsRegistryServiceMock();
     const backend = await startAsleep(world, [api], {
-      entities,
+      entities: SHOP,
       features: [provide(actionsRegistryServiceRef, registry)],
     });
     const invoke = (name, as, input) =>
@@ -79,6 +81,13 @@ describe('pipelines and agents', () => {
     await expect(
       invoke('wake', STRANGER, { from: '2035-01-13T09:00', for: '1h' }),
     ).rejects.toThrow('"from" is not an RFC 3339 time');
+    const misspelt = { entityRef: undefined, entity: 'api', cluster: 'dev' };
+    await expect(
+      invoke('sleep', ADMIN, { ...misspelt, for: '1h' }),
+    ).rejects.toThrow('Invalid input');
+    await expect(
+      invoke('status', ADMIN, { ...whole, entityRef: 'system:shop' }),
+    ).rejects.toThrow('has parts');
   });
 
   function runStep(backend, command) {

@@ -53,6 +53,21 @@ describe('the preview', () => {
   });
 });
 
+it('the first draft has the zone that a System sets beside a named schedule', async () => {
+  const office = { awake: '08:00-18:00', timezone: 'America/New_York' };
+  const backend = await start({
+    config: { schedules: { office } },
+    entities: [
+      component('api', {}, { partOf: 'system:shop' }),
+      entity('system:shop', { awake: 'office', timezone: 'Europe/Rome' }),
+    ],
+  });
+  const { body } = await backend.request('POST', `${API}/schedule/preview`, {
+    body: { cluster: 'dev', from: MONDAY_NOON, to: '2035-01-09T00:00:00Z' },
+  });
+  expect(body.draft).toEqual({ awake: 'office', timezone: 'Europe/Rome' });
+});
+
 describe("the preview of an entity's schedule", () => {
   const ours = annotations => entity('x:y', annotations).metadata.annotations;
   async function edit(own, draft, inherited = {}) {

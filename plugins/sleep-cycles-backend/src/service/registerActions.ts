@@ -101,8 +101,9 @@ export function registerActions(options: ActionOptions): void {
         destructive: state === 'asleep',
       },
       schema: {
+        // With a misspelt entityRef left out, it would be for the whole cluster.
         input: z =>
-          z.object({
+          z.strictObject({
             entityRef: z.string().optional().describe(ENTITY_REF),
             namespace: z.string().min(1).max(63).optional().describe(NAMESPACE),
             from: z

@@ -157,6 +157,8 @@ export const clusterStatusSchema = object({
   error: text.optional(),
   /** What the enabled tasks need and the credential lacks, such as `patch deployments.apps`. */
   missingPermissions: z.array(text),
+  /** True if the cluster did not say which those are. */
+  permissionsUnknown: z.boolean().optional(),
   warnings: z.array(text),
   /** Absent while visits are off. Its `problem` is also among the warnings. */
   visits: object({ problem: text.optional() }).optional(),

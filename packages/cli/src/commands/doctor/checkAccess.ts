@@ -6,9 +6,10 @@ function checkRights({
   name,
   reachable,
   missingPermissions,
+  permissionsUnknown,
 }: ClusterStatus): Finding {
   const check = 'rights';
-  if (!reachable)
+  if (!reachable || permissionsUnknown)
     return {
       check,
       result: 'off',
@@ -46,18 +47,18 @@ function checkMetrics({ activity }: ClusterStatus): Finding {
 
 /** What the backend has found out with its own credentials. */
 export function checkAccess(cluster: ClusterStatus): Finding[] {
-  const { activity, error, reachable, visits, warnings } = cluster;
+  const { activity, error, visits, warnings } = cluster;
   return [
-    reachable
+    error
       ? {
-          check: 'credential',
-          result: 'ok',
-          message: 'The cluster accepts it.',
-        }
-      : {
           check: 'credential',
           result: 'problem',
           message: `The cluster cannot be read: ${error}`,
+        }
+      : {
+          check: 'credential',
+          result: 'ok',
+          message: 'The cluster accepts it.',
         },
     checkRights(cluster),
     checkMetrics(cluster),

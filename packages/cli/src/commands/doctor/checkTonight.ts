@@ -14,6 +14,7 @@ import { Finding } from './Finding';
 const NIGHT = { hour: 3, minute: 0, second: 0, millisecond: 0 };
 const NAMED = 5;
 const ROWS = 200;
+const HOLDING_UP = ['suspended', 'task-disabled', 'unreadable'];
 
 interface Item {
   message?: string;
@@ -87,6 +88,12 @@ export async function checkTonight(
   ];
 
   const sleeps = plan.actions.filter(({ type }) => type === 'sleep');
+  const wakes = plan.actions.filter(({ type }) => type === 'wake');
+  const isHeldUp = plan.skips.some(
+    ({ reason, target }) => !target && HOLDING_UP.includes(reason),
+  );
+  const isAnyAsleep =
+    sleeps.length > 0 || problems.counts.asleep > wakes.length;
   const isDryRun = sleeps.some(({ dryRun }) => dryRun);
   const staying = uniqBy<Item>(
     [...plan.skips, ...unscheduled.rows],
@@ -95,11 +102,11 @@ export async function checkTonight(
   const findings: Finding[] = [
     {
       check,
-      result:
-        sleeps.length + problems.counts.asleep > 0 && !isDryRun ? 'ok' : 'off',
+      result: isAnyAsleep && !isDryRun && !isHeldUp ? 'ok' : 'off',
       message: [
         `By ${describeInstant(night.toMillis(), timezone)}, ${sleeps.length} would go to sleep${sleeps.length ? `: ${nameSome(sleeps)}` : ''}.`,
         isDryRun && 'Dry run is on, so that is only recorded.',
+        wakes.length > 0 && `${wakes.length} would wake: ${nameSome(wakes)}.`,
         `Asleep now, by entity and namespace: ${problems.counts.asleep}.`,
         staying.length > 0 && 'These are left as they are:',
       ]
