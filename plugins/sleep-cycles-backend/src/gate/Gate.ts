@@ -308,6 +308,7 @@ export class Gate {
     const { action } = write;
     const outcome: Pick<Finished, 'error' | 'stateUpdate'> = {};
     try {
+      if (clock.now() >= (action.expiresAt ?? Infinity)) throw new StaleError();
       outcome.stateUpdate =
         (await this.#write(action, writer => task.apply(action, writer))) ??
         undefined;

@@ -39,6 +39,8 @@ export interface Action extends Report {
   deletions?: number;
   /** It only updates our own marks, so it enters history only when it fails. */
   isUpkeep?: boolean;
+  /** From this time on it is not started, and the task plans again. */
+  expiresAt?: number;
   /** What it waits in line with, if not its target's namespace. */
   queue?: string;
   /** Why it is likely to be refused. Only a plan shows it. */

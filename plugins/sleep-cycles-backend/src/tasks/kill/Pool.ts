@@ -51,6 +51,11 @@ export class Pool {
     return this.#openWindow() !== undefined;
   }
 
+  /** When the allowed hours end, which is now if they have. */
+  get allowedUntil(): number {
+    return this.#openWindow()?.end ?? this.context.now;
+  }
+
   /** Whether a drain that starts now ends in allowed hours. A window shorter than a drain gives what it has. */
   get mayStartNow(): boolean {
     const { drainTimeout } = this.context.config.tasks.kill;

@@ -5,7 +5,7 @@ import {
   Node,
   SECOND,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { compact } from 'lodash';
+import { compact, inRange } from 'lodash';
 import { addStep, ifRecent, isExhausted, isRecent } from '../nodes/timeSpent';
 import { cordon, hasOurCordon, nodeTarget } from '../nodes/nodeActions';
 import { NodeDrain } from '../nodes/NodeDrain';
@@ -27,6 +27,7 @@ export const DUE: Explanation = {
   message: 'Its kill time has come.',
 };
 const FINAL_EVICTION_GRACE = 30 * SECOND;
+const UNANSWERED_WAIT = 2 * MINUTE;
 const GIVE_UP_AFTER = 15 * MINUTE;
 
 export function drainOf(
@@ -46,16 +47,19 @@ export function drainOf(
 }
 
 export function machineDeletion(
-  name: string,
+  node: Node,
   kill: Kill,
   why: Explanation,
+  pool: Pool,
 ): KillAction {
   return {
     ...why,
     type: 'delete-machine',
     effect: 'change',
-    target: nodeTarget({ name }),
+    target: nodeTarget(node),
     entityRefs: [],
+    expiresAt: pool.allowedUntil,
+    node,
     kill,
   };
 }
@@ -93,6 +97,7 @@ function whileDraining(
   node: Node,
   kill: Kill,
   snapshot: KillSnapshot,
+  pool: Pool,
   context: KillContext,
 ): Step {
   const { now, obstacle } = context;
@@ -160,7 +165,7 @@ function whileDraining(
     kill: deleting,
     actions: [
       {
-        ...machineDeletion(node.name, deleting, why),
+        ...machineDeletion(node, deleting, why, pool),
         entityRefs: drain.blockingEntities,
       },
     ],
@@ -185,10 +190,14 @@ function whileDeleting(
       readMillis: snapshot.readMillis,
       lastAttemptAt: lastFailure?.at,
     },
-    // No obstacle holds a deletion back.
+    // An obstacle does not lengthen the time, or the cordon could stay for good.
     { now: context.now },
   );
-  const kill = { ...stored, deletion: { why, timeSpent } };
+  const kill = {
+    ...stored,
+    deletion: { why, timeSpent },
+    unansweredAt: lastFailure?.at ?? stored.unansweredAt,
+  };
   const isOverdue = timeSpent.overdueAt !== undefined;
   const mayGiveUp =
     kill.operation === undefined || !context.config.tasks.kill.enabled;
@@ -237,16 +246,23 @@ function whileDeleting(
   const stop =
     reasonToStop(node, kill, pool, context) ??
     (drain.refusal && { failure: drain.refusal });
-  if (stop) return stop;
+  // That request may have landed, and then the node must go on counting as down.
+  const mayBeGoing = inRange(
+    context.now - (kill.unansweredAt ?? -Infinity),
+    UNANSWERED_WAIT,
+  );
+  if (stop) return mayBeGoing ? { kill } : stop;
+  if (context.obstacle) return { kill };
   // What held the pods then may have let go of them since.
   if (drain.pods.length > 0 && !isRecent(kill.since, context.now))
     return whileDraining(
       node,
       { ...kill, phase: 'draining' },
       snapshot,
+      pool,
       context,
     );
-  return { kill, actions: [machineDeletion(node.name, kill, why)] };
+  return { kill, actions: [machineDeletion(node, kill, why, pool)] };
 }
 
 function whileRecovering(
@@ -284,6 +300,6 @@ export function advanceKill(
     return whileDeleting(node, kill, snapshot, pool, context);
   return (
     reasonToStop(node, kill, pool, context) ??
-    whileDraining(node, kill, snapshot, context)
+    whileDraining(node, kill, snapshot, pool, context)
   );
 }

@@ -591,6 +591,139 @@ describe("a kill's timeout", () => {
   });
 });
 
+describe('a deletion', () => {
+  const refuseDeletions = () =>
+    (world.google.intercept = request =>
+      request.startsWith('DELETE') ? unavailable : undefined);
+  const LATER = '2036-01-01T00:00:00Z';
+
+  it.each([
+    ['the hours end', backend => backend.travel('25s')],
+    ['its kill time is moved', (_, node) => setKillTime(node, LATER)],
+  ])('is not sent if %s while the pods are being listed', async (_, change) => {
+    const [node] = await pool(2);
+    let backend;
+    let hasChanged = false;
+    const proxied = await world.throughProxy(async ({ ask, relay, url }) => {
+      if (
+        !hasChanged &&
+        url.search.includes(node) &&
+        (await world.cordoned()).length
+      ) {
+        hasChanged = true;
+        await change(backend, node);
+      }
+      relay(await ask());
+    });
+    backend = await start(
+      { allowedHours: '11:00 - 12:01', drainTimeout: '10s' },
+      { ...proxied, at: '2035-01-08T12:00:45Z' },
+    );
+    await backend.tickUntil(async () =>
+      expect([hasChanged, await world.cordoned()]).toEqual([true, []]),
+    );
+    expect(deletions()).toEqual([]);
+  });
+
+  it('is not sent again while an annotation is broken', async () => {
+    await pool(2);
+    refuseDeletions();
+    const backend = await start(
+      {},
+      { entities: [clusterEntity({ 'kill-allowed-hours': '11:00 - 13:00' })] },
+    );
+    await backend.tickUntil(() => expect(deletions()).toHaveLength(1));
+    backend.entities = [clusterEntity({ 'kill-allowed-hours': 'noon' })];
+    await backend.runJob('refresh-policy');
+    expect((await backend.plan('kill')).skips).toContainEqual(
+      expect.objectContaining({ reason: 'broken-annotation' }),
+    );
+    await backend.stepUntil('10s', async () =>
+      expect(await world.cordoned()).toEqual([]),
+    );
+    expect(deletions()).toHaveLength(1);
+  });
+
+  it('with no clear answer keeps its node counting as down for a while, although the kill is called off', async () => {
+    const [first, second] = await pool(3, 2);
+    refuseDeletions();
+    const backend = await start();
+    await backend.tickUntil(() => expect(deletions()).toHaveLength(1));
+    await setKillTime(first, LATER);
+    for (const step of ['5s', '1m', '50s']) {
+      backend.travel(step);
+      await backend.tick();
+      expect(await world.cordoned()).toEqual([first]);
+    }
+    await backend.stepUntil('5s', async () =>
+      expect(await world.cordoned()).toEqual([second]),
+    );
+  });
+
+  it('does not follow evictions that were only throttled', async () => {
+    const [node] = await pool(2);
+    await world.addPod('bare', node);
+    const proxied = await world.throughProxy(
+      async ({ ask, refuse, relay, url }) =>
+        url.pathname.endsWith('/eviction') ? refuse(429) : relay(await ask()),
+    );
+    const backend = await start({ drainTimeout: '30s' }, proxied);
+    await expectInTime(backend, async () =>
+      expect(await backend.failures()).toContainEqual(
+        expect.stringContaining('not drained'),
+      ),
+    );
+    expect(deletions()).toEqual([]);
+  });
+});
+
+describe('kills at once', () => {
+  beforeEach(() => (world.google.replacesMachines = false));
+
+  it('keep their pace while another waits for its replacement', async () => {
+    const [, second] = await pool(4);
+    await world.addPod('slow', second, {
+      metadata: { labels: { [STUCK_LABEL]: 'true' } },
+    });
+    const backend = await start({ maxUnavailable: 2, drainTimeout: '2m' });
+    await expectInTime(
+      backend,
+      async () =>
+        expect(await backend.failures()).toEqual([
+          expect.stringContaining('No Ready node'),
+        ]),
+      '2m',
+    );
+    await setKillTime(second);
+    await backend.stepUntil('10s', async () =>
+      expect(await world.cordoned()).toContain(second),
+    );
+    const cordonedAt = backend.now;
+    await backend.stepUntil('10s', () => expect(deletions()).toHaveLength(2));
+    expect(backend.now - cordonedAt).toBeLessThan(HOUR / 12);
+  });
+
+  it('end once each has a replacement of another name', async () => {
+    const nodes = await pool(5, 2);
+    const backend = await start({ maxUnavailable: 3 });
+    const addNode = async name => {
+      await world.google.addNode(`${world.namespace}-${name}`);
+      await setKillTime(`${world.namespace}-${name}`, '2036-01-01T00:00:00Z');
+    };
+    await expectInTime(backend, async () =>
+      expect(await world.nodes()).toHaveLength(3),
+    );
+    await addNode('a');
+    await setKillTime(nodes[2]);
+    await expectInTime(backend, async () => expect(deleted()).toHaveLength(3));
+    await addNode('b');
+    await addNode('c');
+    await expectInTime(backend, async () =>
+      expect((await backend.plan('kill')).nodes).toHaveLength(5),
+    );
+  });
+});
+
 describe('an installation of the first release', () => {
   it.each([
     ['finishes', undefined, []],

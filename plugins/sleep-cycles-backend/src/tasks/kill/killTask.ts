@@ -132,7 +132,7 @@ async function observe(
 
 /** Not every cloud can pin a deletion to one machine, so both the Node and the machine are read again just before. */
 async function deleteMachine(
-  name: string,
+  { name, killTimeText }: Node,
   { uid, bootId, providerID, machineId, requestId }: Kill,
   writer: ClusterWriter,
 ): Promise<string> {
@@ -143,6 +143,7 @@ async function deleteMachine(
     live?.uid === uid &&
     live.bootId === bootId &&
     live.isCordonOurs &&
+    live.killTimeText === killTimeText &&
     !live.isExcluded;
   if (!isSameNode || (await cloud.getMachine(providerID))?.id !== machineId)
     throw new StaleError();
@@ -160,7 +161,7 @@ export const killTask: Task<KillSnapshot, KillAction, KillMemory> = {
   async apply(action, writer) {
     if ('kill' in action) {
       const { name } = action.target;
-      const operation = await deleteMachine(name, action.kill, writer);
+      const operation = await deleteMachine(action.node, action.kill, writer);
       return memory =>
         memory.kills[name]
           ? {

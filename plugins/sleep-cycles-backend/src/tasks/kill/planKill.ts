@@ -184,12 +184,11 @@ export async function planKill(
       message: 'No node matches tasks.kill.nodeSelector.',
     });
 
-  const isWaitingOnPool = reports.some(
-    ({ reason }) => reason === 'pool-not-recovered',
-  );
   const isBusy =
-    (steps.size + Object.keys(started.kills).length > 0 && !isWaitingOnPool) ||
-    lifts.length > 0;
+    lifts.length > 0 ||
+    [...steps.keys(), ...Object.keys(started.kills)].some(
+      name => steps.get(name)?.failure?.reason !== 'pool-not-recovered',
+    );
   return {
     actions: [
       ...lifts,

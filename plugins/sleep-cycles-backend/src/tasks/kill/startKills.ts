@@ -3,6 +3,7 @@ import {
   describeInstant,
   Node,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { map, max } from 'lodash';
 import { v5 as uuid } from 'uuid';
 import { cordon, nodeTarget } from '../nodes/nodeActions';
 import { machineDeletion, drainOf, DUE } from './advanceKill';
@@ -97,6 +98,17 @@ export function reasonNotToKill(
   );
 }
 
+/** Kills under way count too, or one replacement would end them all. A replacement that has come under another name must not count beside them. */
+function availableBefore(
+  name: string,
+  kills: KillMemory['kills'],
+  pool: Pool,
+): number {
+  const available = map(pool.members.filter(isAvailable), 'name');
+  const { size } = new Set([name, ...Object.keys(kills), ...available]);
+  return Math.min(size, max(map(kills, 'availableBefore')) ?? size);
+}
+
 /** Begins as many of the due kills as `maxUnavailable` has room for. */
 export function startKills(
   running: KillMemory['kills'],
@@ -124,12 +136,7 @@ export function startKills(
       bootId,
       providerID,
       machineId: snapshot.machines.get(name)!.id!,
-      // Kills under way count too, or one replacement would end them all.
-      availableBefore: new Set([
-        name,
-        ...killing,
-        ...pool.members.filter(isAvailable).map(member => member.name),
-      ]).size,
+      availableBefore: availableBefore(name, kills, pool),
       phase: 'draining',
       since: context.now,
       drain: drain.state,
@@ -138,7 +145,10 @@ export function startKills(
     kills[name] = kill;
     actions.push(cordon(node, 'kill', DUE, context));
     if (showsEverything)
-      actions.push(...drain.allRemovals(), machineDeletion(name, kill, DUE));
+      actions.push(
+        ...drain.allRemovals(),
+        machineDeletion(node, kill, DUE, pool),
+      );
   }
   return { kills: showsEverything ? running : kills, actions, skips };
 }

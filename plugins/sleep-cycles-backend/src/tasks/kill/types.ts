@@ -25,6 +25,8 @@ export interface Kill {
   /** When the pods that had not had their turn by the timeout were asked to go. */
   lastCallAt?: number;
   requestId: string;
+  /** When a request for the deletion last ended with no clear answer. */
+  unansweredAt?: number;
   /** Set once the provider has taken the deletion: its receipt, which may be empty. */
   operation?: string;
 }
@@ -65,4 +67,6 @@ export interface KillSnapshot extends NodeSnapshot {
 }
 
 export type KillAction =
-  NodeAction | (Action & { kill: Kill }) | (Action & { deadNode: Node });
+  | NodeAction
+  | (Action & { kill: Kill; node: Node })
+  | (Action & { deadNode: Node });

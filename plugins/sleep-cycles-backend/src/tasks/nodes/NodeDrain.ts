@@ -36,6 +36,8 @@ export interface DrainRules {
   isLeaving?(node: Node): boolean;
 }
 
+// An API server that throttles answers 429 too. A pod whose namespace is being deleted goes in any case.
+const HELD = /disruption budget|is being terminated/;
 const NAMED_PODS = 5;
 
 function isClusterDns({ namespace, labels }: Pod): boolean {
@@ -174,7 +176,8 @@ export class NodeDrain {
     return (
       this.#areStuck(this.pods) &&
       this.pods.every(
-        pod => pod.isTerminating || this.#failureOf(pod)?.isBlocked,
+        pod =>
+          pod.isTerminating || HELD.test(this.#failureOf(pod)?.message ?? ''),
       )
     );
   }

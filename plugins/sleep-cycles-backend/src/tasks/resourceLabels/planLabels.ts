@@ -3,7 +3,7 @@ import {
   MAX_RESOURCE_LABELS,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { pickBy, union } from 'lodash';
+import { union } from 'lodash';
 import { Action, Plan, PlanContext } from '../types';
 
 export type LabelAction = Action & { labels: ClusterLabels };
@@ -40,11 +40,8 @@ export function planLabels(
     },
   };
   const target = { kind: 'Cluster', name: config.gke?.name ?? config.name };
-  const changes = Object.entries(
-    pickBy(
-      tuning.resourceLabels.labels,
-      (value, key) => actual.get(key) !== value,
-    ),
+  const changes = [...wanted].filter(
+    ([key, value]) => actual.get(key) !== value,
   );
 
   if (snapshot.isChanging) {

@@ -51,6 +51,11 @@ describe('resource labels', () => {
     });
   });
 
+  it('may have a key that JavaScript’s objects have too', async () => {
+    world.google.resourceLabels = THEIRS;
+    await expectLabels(await start({ prototype: 'yes' }), { prototype: 'yes' });
+  });
+
   it('keep a label that someone adds between our read and our write', async () => {
     world.google.intercept = request => {
       if (request.startsWith('POST'))
