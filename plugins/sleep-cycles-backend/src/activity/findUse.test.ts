@@ -26,6 +26,12 @@ it.each([0, 15, 30, 45])(
   },
 );
 
+it('takes scattered use for no monitor, although one stretch of it is even', () => {
+  const isUsed = at =>
+    Math.floor(at / HOUR) % 2 === 0 || at >= MONDAY + 15 * HOUR;
+  expect(probesFound(at => (isUsed(at) ? 30 : 0), 19 * HOUR)).toBe(0);
+});
+
 it('finds it in a week with few hours awake', () => {
   const isShort = at => at % DAY >= 14 * HOUR;
   expect(probesFound(at => (isShort(at) ? 2 : 0), 19 * HOUR)).toBeCloseTo(2);

@@ -67,6 +67,7 @@ export function steadyProbeRate(
   const quiet = quantile(counts, QUIET_SHARE);
   const isSteady =
     times.filter(hasRequests).length >= POINTS_TO_BE_SURE &&
+    counts.length >= POINTS_TO_BE_SURE / 2 &&
     quantile(counts, 0.5) <= quiet * MARGIN;
   if (!isSteady || quiet > step * MOST_PROBES_PER_MILLI) return 0;
 

@@ -93,6 +93,12 @@ function reasonToStop(
       );
 }
 
+/** A request with no clear answer may have landed, and then the node must go on counting as down. */
+function unlessGoing(stop: Step, kill: Kill, { now }: KillContext): Step {
+  const unansweredFor = now - (kill.unansweredAt ?? -Infinity);
+  return inRange(unansweredFor, UNANSWERED_WAIT) ? { kill } : stop;
+}
+
 function whileDraining(
   node: Node,
   kill: Kill,
@@ -236,6 +242,7 @@ function whileDeleting(
     failure?.status !== undefined &&
     failure.status < 500 &&
     failure.status !== 429;
+  if (isOverdue && context.obstacle) return { failure: context.obstacle };
   if (isFinal || isOverdue) {
     return giveUp(
       'deletion-failed',
@@ -246,12 +253,7 @@ function whileDeleting(
   const stop =
     reasonToStop(node, kill, pool, context) ??
     (drain.refusal && { failure: drain.refusal });
-  // That request may have landed, and then the node must go on counting as down.
-  const mayBeGoing = inRange(
-    context.now - (kill.unansweredAt ?? -Infinity),
-    UNANSWERED_WAIT,
-  );
-  if (stop) return mayBeGoing ? { kill } : stop;
+  if (stop) return unlessGoing(stop, kill, context);
   if (context.obstacle) return { kill };
   // What held the pods then may have let go of them since.
   if (drain.pods.length > 0 && !isRecent(kill.since, context.now))
@@ -298,8 +300,8 @@ export function advanceKill(
     return { kill: { ...kill, phase: 'recovering', since: context.now } };
   if (kill.phase === 'deleting')
     return whileDeleting(node, kill, snapshot, pool, context);
-  return (
-    reasonToStop(node, kill, pool, context) ??
-    whileDraining(node, kill, snapshot, pool, context)
-  );
+  const stop = reasonToStop(node, kill, pool, context);
+  return stop
+    ? unlessGoing(stop, kill, context)
+    : whileDraining(node, kill, snapshot, pool, context);
 }

@@ -2,6 +2,7 @@ import {
   createBackendFeatureLoader,
   createBackendModule,
 } from '@backstage/backend-plugin-api';
+import { createDeferred } from '@backstage/types';
 import {
   ChangeFailedError,
   machineProvidersExtensionPoint,
@@ -602,7 +603,7 @@ describe('a deletion', () => {
     ['its kill time is moved', (_, node) => setKillTime(node, LATER)],
   ])('is not sent if %s while the pods are being listed', async (_, change) => {
     const [node] = await pool(2);
-    let backend;
+    const started = createDeferred();
     let hasChanged = false;
     const proxied = await world.throughProxy(async ({ ask, relay, url }) => {
       if (
@@ -611,14 +612,15 @@ describe('a deletion', () => {
         (await world.cordoned()).length
       ) {
         hasChanged = true;
-        await change(backend, node);
+        await change(await started, node);
       }
       relay(await ask());
     });
-    backend = await start(
+    const backend = await start(
       { allowedHours: '11:00 - 12:01', drainTimeout: '10s' },
       { ...proxied, at: '2035-01-08T12:00:45Z' },
     );
+    started.resolve(backend);
     await backend.tickUntil(async () =>
       expect([hasChanged, await world.cordoned()]).toEqual([true, []]),
     );
@@ -701,26 +703,6 @@ describe('kills at once', () => {
     const cordonedAt = backend.now;
     await backend.stepUntil('10s', () => expect(deletions()).toHaveLength(2));
     expect(backend.now - cordonedAt).toBeLessThan(HOUR / 12);
-  });
-
-  it('end once each has a replacement of another name', async () => {
-    const nodes = await pool(5, 2);
-    const backend = await start({ maxUnavailable: 3 });
-    const addNode = async name => {
-      await world.google.addNode(`${world.namespace}-${name}`);
-      await setKillTime(`${world.namespace}-${name}`, '2036-01-01T00:00:00Z');
-    };
-    await expectInTime(backend, async () =>
-      expect(await world.nodes()).toHaveLength(3),
-    );
-    await addNode('a');
-    await setKillTime(nodes[2]);
-    await expectInTime(backend, async () => expect(deleted()).toHaveLength(3));
-    await addNode('b');
-    await addNode('c');
-    await expectInTime(backend, async () =>
-      expect((await backend.plan('kill')).nodes).toHaveLength(5),
-    );
   });
 });
 

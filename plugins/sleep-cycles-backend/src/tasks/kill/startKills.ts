@@ -3,7 +3,6 @@ import {
   describeInstant,
   Node,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { map, max } from 'lodash';
 import { v5 as uuid } from 'uuid';
 import { cordon, nodeTarget } from '../nodes/nodeActions';
 import { machineDeletion, drainOf, DUE } from './advanceKill';
@@ -98,17 +97,6 @@ export function reasonNotToKill(
   );
 }
 
-/** Kills under way count too, or one replacement would end them all. A replacement that has come under another name must not count beside them. */
-function availableBefore(
-  name: string,
-  kills: KillMemory['kills'],
-  pool: Pool,
-): number {
-  const available = map(pool.members.filter(isAvailable), 'name');
-  const { size } = new Set([name, ...Object.keys(kills), ...available]);
-  return Math.min(size, max(map(kills, 'availableBefore')) ?? size);
-}
-
 /** Begins as many of the due kills as `maxUnavailable` has room for. */
 export function startKills(
   running: KillMemory['kills'],
@@ -136,7 +124,12 @@ export function startKills(
       bootId,
       providerID,
       machineId: snapshot.machines.get(name)!.id!,
-      availableBefore: availableBefore(name, kills, pool),
+      // Kills under way count too, or one replacement would end them all.
+      availableBefore: new Set([
+        name,
+        ...killing,
+        ...pool.members.filter(isAvailable).map(member => member.name),
+      ]).size,
       phase: 'draining',
       since: context.now,
       drain: drain.state,

@@ -13,7 +13,7 @@ import {
 import { isMatch, max, partition } from 'lodash';
 import { mayRunOn } from '../../clusters/sleeperNodes';
 import { entitiesOf } from '../../intent/entitiesOf';
-import { PlanContext } from '../types';
+import { Failure, PlanContext } from '../types';
 import { addStep, TimeSpent, isRecent } from './timeSpent';
 import { NodeAction, PodRemoval, podTarget } from './nodeActions';
 import { NodeSnapshot } from './observeNodes';
@@ -173,12 +173,11 @@ export class NodeDrain {
 
   /** Whether the time is up, and every pod is either slow or has since been held by its budget. */
   get isOnlyHeldUp(): boolean {
+    const isHeld = (failure?: Failure) =>
+      failure?.isBlocked && HELD.test(failure.message);
     return (
       this.#areStuck(this.pods) &&
-      this.pods.every(
-        pod =>
-          pod.isTerminating || HELD.test(this.#failureOf(pod)?.message ?? ''),
-      )
+      this.pods.every(pod => pod.isTerminating || isHeld(this.#failureOf(pod)))
     );
   }
 
