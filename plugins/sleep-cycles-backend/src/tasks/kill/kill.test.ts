@@ -28,6 +28,7 @@ jest.mock('google-auth-library', () => ({
 
 const world = useNodes();
 const HOUR = 3_600_000;
+const LATER = '2036-01-01T00:00:00Z';
 const start = (settings, more) => world.startTask('kill', settings, more);
 const on = node => ({ 'kubernetes.io/hostname': node });
 const setKillTime = (node, time = '2035-01-08T11:00:00Z') =>
@@ -43,7 +44,7 @@ async function pool(size, due = 1) {
   const nodes = await world.addNodes(size);
   await Promise.all(
     nodes.map((node, index) =>
-      setKillTime(node, index < due ? undefined : '2036-01-01T00:00:00Z'),
+      setKillTime(node, index < due ? undefined : LATER),
     ),
   );
   return nodes;
@@ -55,6 +56,16 @@ const expectInTime = (backend, check, step = '10s') =>
     await world.google.advance();
     await check();
   });
+
+const expectPoolNotRecovered = backend =>
+  expectInTime(
+    backend,
+    async () =>
+      expect(await backend.failures()).toEqual([
+        expect.stringContaining('No Ready node has replaced it'),
+      ]),
+    '2m',
+  );
 
 async function blockedNode(settings, more) {
   const [node] = await pool(1);
@@ -103,14 +114,7 @@ describe('a kill', () => {
     const [first, second] = await pool(3, 2);
     world.google.replacesMachines = false;
     const backend = await start();
-    await expectInTime(
-      backend,
-      async () =>
-        expect(await backend.failures()).toEqual([
-          expect.stringContaining('No Ready node has replaced it'),
-        ]),
-      '2m',
-    );
+    await expectPoolNotRecovered(backend);
     backend.travel('3h');
     await backend.skips({ name: second }, 'max-unavailable', 'kill');
     expect([deleted(), (await backend.task('kill')).problem]).toEqual([
@@ -596,7 +600,6 @@ describe('a deletion', () => {
   const refuseDeletions = () =>
     (world.google.intercept = request =>
       request.startsWith('DELETE') ? unavailable : undefined);
-  const LATER = '2036-01-01T00:00:00Z';
 
   it.each([
     ['the hours end', backend => backend.travel('25s')],
@@ -688,14 +691,7 @@ describe('kills at once', () => {
       metadata: { labels: { [STUCK_LABEL]: 'true' } },
     });
     const backend = await start({ maxUnavailable: 2, drainTimeout: '2m' });
-    await expectInTime(
-      backend,
-      async () =>
-        expect(await backend.failures()).toEqual([
-          expect.stringContaining('No Ready node'),
-        ]),
-      '2m',
-    );
+    await expectPoolNotRecovered(backend);
     await setKillTime(second);
     await backend.stepUntil('10s', async () =>
       expect(await world.cordoned()).toContain(second),
