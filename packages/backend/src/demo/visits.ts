@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { get } from 'node:http';
 import {
   counter,
+  eventually,
   PodServers,
   Prometheus,
   Sandbox,
@@ -39,6 +41,16 @@ function pastRequests() {
   );
 }
 
+/** Asks for the demo environment through Traefik, as a monitor would. */
+async function probe(port: number): Promise<void> {
+  const headers = { host: 'demo.basket.localhost', 'user-agent': 'probe' };
+  const request = get({ host: '127.0.0.1', port, headers });
+  const [answer] = await once(request, 'response');
+  answer.resume();
+  if (answer.statusCode !== 200)
+    throw new Error(`Traefik answers ${answer.statusCode} for ${headers.host}`);
+}
+
 /** Puts Traefik and Prometheus before a sandbox, set up as the manual says. Returns the cluster's settings for them. */
 export async function addVisits(sandbox: Sandbox, backendUrl: string) {
   const pods = new PodServers(sandbox.plane.admin);
@@ -55,18 +67,9 @@ export async function addVisits(sandbox: Sandbox, backendUrl: string) {
   const prometheus = await Prometheus.start(sandbox, [metricsPort]);
   await prometheus.backfill(pastRequests());
 
-  // Traefik has no series until it has had a request.
-  const probe = () =>
-    get(
-      {
-        host: '127.0.0.1',
-        port,
-        headers: { host: 'demo.basket.localhost', 'user-agent': 'probe' },
-      },
-      answer => answer.resume(),
-    ).on('error', () => {});
-  probe();
-  setInterval(probe, MINUTE);
+  // Traefik has no series until a service has answered, and with none the backend keeps awake what is due to sleep.
+  await eventually(() => probe(port));
+  setInterval(() => probe(port).catch(() => {}), MINUTE);
   return {
     ingressPorts: { http: port },
     activity: { prometheus: { url: prometheus.url, preset: 'traefik' } },
