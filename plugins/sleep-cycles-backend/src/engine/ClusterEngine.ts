@@ -117,6 +117,7 @@ export class ClusterEngine {
       cloud,
       providers,
       services.stores.documents,
+      services.clock,
     );
     const optionsFor = (task: Task) => ({
       ...services,

@@ -1,32 +1,26 @@
 import { createDeferred } from '@backstage/types';
 import { Target } from 'backstage-plugin-sleep-cycles-common';
 import {
-  BlockedError,
   ClusterConfig,
   hasStatus,
-  RefusalError,
-  StaleError,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { difference, groupBy, map, partition, reject, shuffle } from 'lodash';
+import { difference, groupBy, partition, reject, shuffle } from 'lodash';
 import { Tally } from '../database/RunStore';
-import {
-  Action,
-  FailureLookup,
-  Plan,
-  StateUpdate,
-  Report,
-  Task,
-} from '../tasks/types';
+import { Action, FailureLookup, Plan, Report, Task } from '../tasks/types';
 import { ClusterWriter } from '../tasks/ClusterWriter';
+import { throwIfExpired } from '../tasks/throwIfExpired';
 import { DeletionCap } from './DeletionCap';
 import { dueAmong } from './dueAmong';
-import { recentAmong, Recorder, RecorderOptions } from './Recorder';
 import {
-  failuresIn,
-  RetryState,
-  StoredRetryState,
-  targetKey,
-} from './RetryState';
+  Booked,
+  hasWrittenNothing,
+  isFailure,
+  MemoryUpdater,
+  Outcomes,
+} from './Outcomes';
+import { Recorder, RecorderOptions } from './Recorder';
+import { targetKey } from './RetryState';
+import { RetryStore } from './RetryStore';
 import { RetryThrottle } from './RetryThrottle';
 import { Write, WriteQueue } from './WriteQueue';
 
@@ -45,18 +39,8 @@ export interface GateResult {
   retryAt: number;
 }
 
-interface Submitted extends Write {
-  action: Action;
-  bookedAt: number;
-}
+type Submitted = Write & Booked;
 
-interface Finished extends Submitted {
-  at: number;
-  error?: Error;
-  stateUpdate?: StateUpdate;
-}
-
-const HISTORY_BATCH = 50;
 const LONG_PLAN = 200;
 
 /** Replicas whose long plans overlap share the work if each takes it in another order, and race for every object if not. */
@@ -67,41 +51,43 @@ function inWorkingOrder(actions: Action[]): Action[] {
   );
 }
 
-function sharesTargetWith(writes: Submitted[]): (action: Action) => boolean {
+function sharesTargetWith(writes: Booked[]): (action: Action) => boolean {
   const keys = new Set(writes.map(({ action }) => targetKey(action.target)));
   return ({ target }) => keys.size > 0 && keys.has(targetKey(target));
 }
-
-const isFailure = ({ error }: Finished) =>
-  error !== undefined && !(error instanceof StaleError);
-
-/** With no answer, a write may have landed. */
-const hasWrittenNothing = ({ error }: Finished) =>
-  [StaleError, BlockedError, RefusalError].some(type => error instanceof type);
 
 /**
  * The only way from one task's plan to a cluster: protection, dry run, the cap
  * and back-off. Writes run in the background, so one that hangs holds up no plan.
  */
 export class Gate {
-  readonly #retriesKey: string;
+  readonly #retries: RetryStore;
+  readonly #outcomes: Outcomes;
   readonly #cap: DeletionCap;
   readonly #recorder: Recorder;
   readonly #queue = new WriteQueue<Submitted>();
   readonly #retryThrottle = new RetryThrottle();
   /** What actions have waited under, other than their namespaces. */
   readonly #namedQueues = new Set<string>();
-  #finished: Finished[] = [];
   #withdrawn: Submitted[] = [];
   #latest = { left: 0, done: createDeferred() };
 
   constructor(private readonly options: GateOptions) {
-    const { config, task, stores } = options;
+    const { clock, config, task, stores } = options;
     const settings = config.tasks[task.name];
-    this.#retriesKey = `gate/${config.name}/${task.name}`;
+    this.#retries = new RetryStore(
+      stores.documents,
+      `gate/${config.name}/${task.name}`,
+    );
     this.#recorder = new Recorder(
       { cluster: config.name, task: task.name },
       options,
+    );
+    this.#outcomes = new Outcomes(
+      this.#recorder,
+      this.#retries,
+      this.#retryThrottle,
+      clock,
     );
     this.#cap = new DeletionCap(
       stores.documents,
@@ -112,7 +98,7 @@ export class Gate {
 
   /** Whether writes are under way, or have ended and wait for `collect`. */
   get isBusy(): boolean {
-    return this.#queue.isBusy || this.#finished.length > 0;
+    return this.#queue.isBusy || this.#outcomes.unstored.length > 0;
   }
 
   /** Whether some of the last whole plan's writes have yet to start. */
@@ -134,11 +120,8 @@ export class Gate {
     return config.tasks[task.name].dryRun && action.effect !== 'restore';
   }
 
-  async failures(): Promise<FailureLookup> {
-    const { documents } = this.options.stores;
-    return failuresIn(
-      (await documents.read<StoredRetryState>(this.#retriesKey)).body,
-    );
+  failures(): Promise<FailureLookup> {
+    return this.#retries.failures();
   }
 
   /** A plan as the cap would leave it. */
@@ -182,7 +165,7 @@ export class Gate {
     const now = this.options.clock.now();
     const [dry, real] = partition(actions, action => this.isDryRun(action));
     let news: Report[] = [];
-    const retries = await this.#updateRetries(state => {
+    const retries = await this.#retries.update(state => {
       if (!covers) state.keepOnly([...actions, ...reports]);
       news = [...reports, ...dry].filter(item => state.noteOnce(item));
     });
@@ -198,7 +181,7 @@ export class Gate {
     // The plan may not have seen what these did.
     const isUnsettled = sharesTargetWith([
       ...this.#queue.inFlight,
-      ...this.#finished,
+      ...this.#outcomes.unstored,
     ]);
     const due = dueAmong(reject(real, isUnsettled), {
       retries,
@@ -220,7 +203,7 @@ export class Gate {
           namespace: action.queue ?? action.target.namespace ?? '',
           isUrgent: covers !== undefined || isStillUrgent(action),
           run: async () => {
-            await this.#attempt(write);
+            await this.#outcomes.attempt(write, () => this.#apply(action));
             if (--latest.left === 0) latest.done.resolve();
           },
         };
@@ -246,31 +229,16 @@ export class Gate {
   }
 
   /** Stores what has come of the writes so far. If that fails, the next call tries again. */
-  async collect(
-    updateMemory: (updates: StateUpdate[]) => Promise<void>,
-  ): Promise<GateResult> {
-    const finished = this.#finished.splice(0);
-    let retries: RetryState;
-    try {
-      await updateMemory(
-        finished.flatMap(({ stateUpdate }) => stateUpdate ?? []),
-      );
-      for (const write of finished) write.stateUpdate = undefined;
-      retries = await this.#noteOutcomes(finished);
-    } catch (error) {
-      const now = this.options.clock.now();
-      this.#finished = [...recentAmong(finished, now), ...this.#finished];
-      throw error;
-    }
-    await this.#recorder.flush();
+  async collect(updateMemory: MemoryUpdater): Promise<GateResult> {
+    const { outcomes, retries } = await this.#outcomes.store(updateMemory);
     await this.#refund([
       ...this.#withdrawn.splice(0),
-      ...finished.filter(hasWrittenNothing),
+      ...outcomes.filter(hasWrittenNothing),
     ]);
     return {
       tally: this.#recorder.takeTally(),
-      hasChanged: !finished.every(isFailure),
-      wasForbidden: finished.some(({ error }) => hasStatus(error, 403)),
+      hasChanged: !outcomes.every(isFailure),
+      wasForbidden: outcomes.some(({ error }) => hasStatus(error, 403)),
       retryAt: Math.max(retries.retryAt, this.#retryThrottle.nextAt),
     };
   }
@@ -280,51 +248,10 @@ export class Gate {
     return this.#recorder.retry();
   }
 
-  async #noteOutcomes(finished: Finished[]): Promise<RetryState> {
-    let news: Finished[] = [];
-    const retries = await this.#updateRetries(state => {
-      state.succeed(map(reject(finished, 'error'), 'action'));
-      news = finished.filter(isFailure).filter(({ action, error, at }) => {
-        const { message, status } = error as RefusalError;
-        const isBlocked = error instanceof BlockedError;
-        const isNews = state.fail(
-          action,
-          { message, status, isBlocked, at },
-          isBlocked ? error.waitMillis : undefined,
-        );
-        return isNews && !isBlocked;
-      });
-    });
-    for (const { action, error } of news)
-      this.#recorder.addToHistory(
-        { ...action, message: error!.message },
-        'failed',
-      );
-    return retries;
-  }
-
-  async #attempt(write: Submitted): Promise<void> {
+  #apply(action: Action) {
     const { clock, task } = this.options;
-    const { action } = write;
-    const outcome: Pick<Finished, 'error' | 'stateUpdate'> = {};
-    try {
-      if (clock.now() >= (action.expiresAt ?? Infinity)) throw new StaleError();
-      outcome.stateUpdate =
-        (await this.#write(action, writer => task.apply(action, writer))) ??
-        undefined;
-      this.#retryThrottle.noteSuccess();
-      this.#recorder.count(action, 'done');
-      if (!action.isUpkeep) this.#recorder.addToHistory(action, 'done');
-    } catch (error) {
-      outcome.error = error as Error;
-      if (error instanceof StaleError) outcome.stateUpdate = error.forget;
-      else if (!(error instanceof BlockedError)) {
-        this.#retryThrottle.noteFailure();
-        this.#recorder.count(action, 'failed');
-      }
-    }
-    this.#finished.push({ ...write, ...outcome, at: clock.now() });
-    await this.#recorder.flush(HISTORY_BATCH);
+    throwIfExpired(action, clock);
+    return this.#write(action, writer => task.apply(action, writer));
   }
 
   async #write<T>(
@@ -344,20 +271,7 @@ export class Gate {
     return this.#recorder.audited(action, () => apply(writer));
   }
 
-  async #updateRetries(change: (state: RetryState) => void) {
-    let state!: RetryState;
-    await this.options.stores.documents.update<StoredRetryState | undefined>(
-      this.#retriesKey,
-      stored => {
-        state = new RetryState(stored);
-        change(state);
-        return state.changed;
-      },
-    );
-    return state;
-  }
-
-  async #refund(writes: Submitted[]): Promise<void> {
+  async #refund(writes: Booked[]): Promise<void> {
     for (const together of Object.values(groupBy(writes, 'bookedAt')))
       await this.#cap.refund(
         together.map(({ action }) => action),

@@ -5,6 +5,7 @@ import {
   KubernetesWriter,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { Clock } from '../clock';
 import { Cloud } from '../cloud/Cloud';
 import { Cluster } from '../clusters/Cluster';
 import { DocumentStore } from '../database/DocumentStore';
@@ -21,6 +22,7 @@ export class GateWriter extends KubernetesWriter implements ClusterWriter {
     readonly cloud: Cloud,
     readonly sleeperProviders: ClusterWriter['sleeperProviders'],
     private readonly documents: DocumentStore,
+    readonly clock: Clock,
   ) {
     super(client, (resource, raw) => cluster.refresh(resource, raw));
     this.reader = client;

@@ -4,12 +4,14 @@ import type {
   KubernetesWriter,
   Workload,
 } from 'backstage-plugin-sleep-cycles-node/internal';
+import { Clock } from '../clock';
 import { Cloud } from '../cloud/Cloud';
 import { SleeperCache } from '../clusters/SleeperCache';
 
 /** The means to change a cluster and its cloud. The gate passes it to a task for one action. */
 export interface ClusterWriter extends KubernetesWriter {
   reader: ClusterReader;
+  clock: Clock;
   cloud: Cloud;
   sleeperProviders: Map<SleeperCache, SleeperProvider>;
   /** For changes to something that cannot refuse an outdated one. Other replicas wait their turn. */

@@ -601,23 +601,33 @@ describe('a deletion', () => {
     (world.google.intercept = request =>
       request.startsWith('DELETE') ? unavailable : undefined);
 
+  const endHours = backend => backend.travel('25s');
+  const listsPods = ({ url }, node) => url.search.includes(node);
+  const readsNode = ({ method, url }, node) =>
+    method === 'GET' && url.pathname.endsWith(`/nodes/${node}`);
+
   it.each([
-    ['the hours end', backend => backend.travel('25s')],
-    ['its kill time is moved', (_, node) => setKillTime(node, LATER)],
-  ])('is not sent if %s while the pods are being listed', async (_, change) => {
+    ['the hours end while the pods are being listed', endHours, listsPods],
+    ['the hours end during the last look at the Node', endHours, readsNode],
+    [
+      'its kill time is moved while the pods are being listed',
+      (_, node) => setKillTime(node, LATER),
+      listsPods,
+    ],
+  ])('is not sent if %s', async (_, change, isTheMoment) => {
     const [node] = await pool(2);
     const started = createDeferred();
     let hasChanged = false;
-    const proxied = await world.throughProxy(async ({ ask, relay, url }) => {
+    const proxied = await world.throughProxy(async exchange => {
       if (
         !hasChanged &&
-        url.search.includes(node) &&
+        isTheMoment(exchange, node) &&
         (await world.cordoned()).length
       ) {
         hasChanged = true;
         await change(await started, node);
       }
-      relay(await ask());
+      exchange.relay(await exchange.ask());
     });
     const backend = await start(
       { allowedHours: '11:00 - 12:01', drainTimeout: '10s' },
@@ -665,9 +675,10 @@ describe('a deletion', () => {
     );
   });
 
-  it('does not follow evictions that were only throttled', async () => {
+  it('does not follow evictions that were only throttled, and blames no budget for them', async () => {
     const [node] = await pool(2);
-    await world.addPod('bare', node);
+    await world.addWorkloadOn('api', on(node));
+    await world.addBudget('keep-one', 'api');
     const proxied = await world.throughProxy(
       async ({ ask, refuse, relay, url }) =>
         url.pathname.endsWith('/eviction') ? refuse(429) : relay(await ask()),
@@ -675,7 +686,9 @@ describe('a deletion', () => {
     const backend = await start({ drainTimeout: '30s' }, proxied);
     await expectInTime(backend, async () =>
       expect(await backend.failures()).toContainEqual(
-        expect.stringContaining('not drained'),
+        expect.stringMatching(
+          /not drained.*not removed: The proxy answers 429/,
+        ),
       ),
     );
     expect(deletions()).toEqual([]);

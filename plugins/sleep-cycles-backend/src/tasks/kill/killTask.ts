@@ -10,6 +10,7 @@ import { Cluster } from '../../clusters/Cluster';
 import { ClusterWriter } from '../ClusterWriter';
 import { applyNodeAction } from '../nodes/nodeActions';
 import { listNodes, observeNodes } from '../nodes/observeNodes';
+import { throwIfExpired } from '../throwIfExpired';
 import { Task } from '../types';
 import { planKill } from './planKill';
 import { Pool } from './Pool';
@@ -132,10 +133,11 @@ async function observe(
 
 /** Not every cloud can pin a deletion to one machine, so both the Node and the machine are read again just before. */
 async function deleteMachine(
-  { name, killTimeText }: Node,
-  { uid, bootId, providerID, machineId, requestId }: Kill,
+  action: Extract<KillAction, { kill: Kill }>,
   writer: ClusterWriter,
 ): Promise<string> {
+  const { name, killTimeText } = action.node;
+  const { uid, bootId, providerID, machineId, requestId } = action.kill;
   const raw = await writer.find<RawNode>(NODES, { name });
   const live = raw && toNode(raw);
   const { cloud } = writer;
@@ -147,6 +149,7 @@ async function deleteMachine(
     !live.isExcluded;
   if (!isSameNode || (await cloud.getMachine(providerID))?.id !== machineId)
     throw new StaleError();
+  throwIfExpired(action, writer.clock);
   return (
     (await cloud.deleteMachine(providerID, { machineId, requestId })) || ''
   );
@@ -161,7 +164,7 @@ export const killTask: Task<KillSnapshot, KillAction, KillMemory> = {
   async apply(action, writer) {
     if ('kill' in action) {
       const { name } = action.target;
-      const operation = await deleteMachine(action.node, action.kill, writer);
+      const operation = await deleteMachine(action, writer);
       return memory =>
         memory.kills[name]
           ? {

@@ -13,7 +13,7 @@ import {
 import { isMatch, max, partition } from 'lodash';
 import { mayRunOn } from '../../clusters/sleeperNodes';
 import { entitiesOf } from '../../intent/entitiesOf';
-import { Failure, PlanContext } from '../types';
+import { PlanContext } from '../types';
 import { addStep, TimeSpent, isRecent } from './timeSpent';
 import { NodeAction, PodRemoval, podTarget } from './nodeActions';
 import { NodeSnapshot } from './observeNodes';
@@ -36,8 +36,9 @@ export interface DrainRules {
   isLeaving?(node: Node): boolean;
 }
 
-// An API server that throttles answers 429 too. A pod whose namespace is being deleted goes in any case.
-const HELD = /disruption budget|is being terminated/;
+// Only the words tell a budget's 429 from that of an API server that throttles, or of a webhook.
+const BY_BUDGET = /disruption budget/;
+const BY_NAMESPACE_DELETION = /is being terminated/;
 const NAMED_PODS = 5;
 
 function isClusterDns({ namespace, labels }: Pod): boolean {
@@ -173,12 +174,12 @@ export class NodeDrain {
 
   /** Whether the time is up, and every pod is either slow or has since been held by its budget. */
   get isOnlyHeldUp(): boolean {
-    const isHeld = (failure?: Failure) =>
-      failure?.isBlocked && HELD.test(failure.message);
-    return (
-      this.#areStuck(this.pods) &&
-      this.pods.every(pod => pod.isTerminating || isHeld(this.#failureOf(pod)))
-    );
+    const isHeld = (pod: Pod) =>
+      pod.isTerminating ||
+      this.#isBlocked(pod, BY_BUDGET) ||
+      // Such a pod goes in any case.
+      this.#isBlocked(pod, BY_NAMESPACE_DELETION);
+    return this.#areStuck(this.pods) && this.pods.every(isHeld);
   }
 
   get progress(): DrainProgress {
@@ -209,7 +210,7 @@ export class NodeDrain {
     return [
       ...new Set(
         this.pods
-          .filter(pod => this.#failureOf(pod)?.isBlocked)
+          .filter(pod => this.#isBlocked(pod, BY_BUDGET))
           .flatMap(pod => this.#entitiesOf(pod)),
       ),
     ];
@@ -296,7 +297,7 @@ export class NodeDrain {
           return `${this.describe(pod)} is still terminating`;
         const failure = this.#failureOf(pod);
         const [budget] = this.snapshot.budgetsOf(pod);
-        if (failure?.isBlocked && budget)
+        if (budget && this.#isBlocked(pod, BY_BUDGET))
           return `${this.describe(pod)} is held by the disruption budget ${budget.name}`;
         return failure
           ? `${this.describe(pod)} was not removed: ${failure.message}`
@@ -323,6 +324,11 @@ export class NodeDrain {
 
   #failureOf(pod: Pod) {
     return this.context.failureOf(this.rules.removal, podTarget(pod));
+  }
+
+  #isBlocked(pod: Pod, cause: RegExp): boolean {
+    const failure = this.#failureOf(pod);
+    return Boolean(failure?.isBlocked && cause.test(failure.message));
   }
 
   #entitiesOf(pod: Pod): string[] {
