@@ -1,7 +1,7 @@
 import { Knex } from 'knex';
 import { PER_NAMESPACE, PER_SYSTEM, SYSTEMS_PER_TEAM } from './population';
+import { DAY } from './timing';
 
-const DAY = 86_400_000;
 const SAVINGS_DAYS = 396;
 const HISTORY_DAYS = 90;
 

@@ -5,6 +5,7 @@ import { BackendProcess, Caller } from '../rig/BackendProcess';
 import { Rig } from '../rig/Rig';
 
 export const MINUTE = 60_000;
+export const DAY = 24 * 60 * MINUTE;
 // Long enough for the scheduler to tick, since the clock has jumped.
 const LEAD = 12_000;
 

@@ -1,12 +1,21 @@
 import { range } from 'lodash';
 import { BackendProcess, Caller, GUEST_TEAMS } from '../rig/BackendProcess';
 import { Company } from './Company';
-import { entityPath, PER_SYSTEM, SYSTEMS_PER_TEAM } from './population';
+import {
+  entityPath,
+  namespaceOf,
+  PER_NAMESPACE,
+  PER_SYSTEM,
+  SYSTEMS_PER_TEAM,
+} from './population';
 import { figure, figureOfLoad, figureOfTimes, millis } from './report';
-import { spread, timeRequests } from './timing';
+import { DAY, spread, timed, timeRequests } from './timing';
 
 const TABS = 200;
 const PAGES = 64;
+const OTHERS = 20;
+const NAMESPACES_PER_PAGE = 100;
+const EXPORTED_DAYS = 30;
 const LISTS = [
   'asleep',
   'upcoming',
@@ -51,6 +60,54 @@ async function measureRequests(
   );
 }
 
+/** What the tabs and the fleet page load beside their main request, and what scripts ask for. */
+async function measureOtherLists(
+  { count }: Company,
+  backend: BackendProcess,
+): Promise<void> {
+  const cluster = '/clusters/dev';
+  const system = (index: number) =>
+    `/entities/system/default/system-${Math.floor(index / PER_SYSTEM)}`;
+  const team = (index: number) =>
+    `/entities/group/default/team-${Math.floor(index / PER_SYSTEM / SYSTEMS_PER_TEAM)}`;
+  const lists: Record<string, (index: number) => string> = {
+    "An entity's history": index => `${entityPath(index)}/history`,
+    "An entity's savings": index => `${entityPath(index)}/savings`,
+    "A System's parts": system,
+    "A System's history": index => `${system(index)}/history`,
+    "A team's parts": team,
+    "A team's history": index => `${team(index)}/history`,
+    "A cluster's history": () => `${cluster}/history`,
+    'Its failures': () => `${cluster}/history?outcome=failed`,
+    'The history of a quiet task': () => `${cluster}/history?task=drain`,
+    'One namespace': index => `${cluster}/namespaces/${namespaceOf(index)}`,
+    'A page of namespaces': index =>
+      `${cluster}/namespaces?limit=${NAMESPACES_PER_PAGE}&offset=${Math.floor(index / PER_NAMESPACE)}`,
+    'All namespaces': () => `${cluster}/namespaces`,
+  };
+  for (const [measure, pathOf] of Object.entries(lists))
+    figureOfTimes(
+      measure,
+      await timeRequests(backend, spread(OTHERS, 0, count).map(pathOf), 100),
+      150,
+    );
+}
+
+async function measureExport(
+  { rig }: Company,
+  backend: BackendProcess,
+): Promise<void> {
+  const from = new Date(rig.now - EXPORTED_DAYS * DAY).toISOString();
+  const took = await timed(() =>
+    backend.requestText('GET', `/savings.csv?from=${from.slice(0, 10)}`),
+  );
+  figure(
+    `An export of ${EXPORTED_DAYS} days, split in every way`,
+    millis(took),
+  );
+  await figureOfLoad('during that', backend);
+}
+
 export async function measureViews(
   company: Company,
   backend: BackendProcess,
@@ -63,7 +120,9 @@ export async function measureViews(
     'a user',
     user,
   ]);
+  await measureOtherLists(company, backend);
   await figureOfLoad('during those', backend);
+  await measureExport(company, backend);
   // The sleep task lists the pods of what is slow to start or stop.
   const { length } = (await more()).filter(
     ({ verb, requestURI }) => verb !== 'watch' && !requestURI.includes('/pods'),

@@ -161,11 +161,18 @@ export class BackendProcess {
   }
 
   async request<T>(
+    ...args: Parameters<BackendProcess['requestText']>
+  ): Promise<T> {
+    const text = await this.requestText(...args);
+    return text && JSON.parse(text);
+  }
+
+  async requestText(
     method: string,
     path: string,
     body?: object,
     caller: Caller = CALLERS[0],
-  ): Promise<T> {
+  ): Promise<string> {
     const response = await fetch(this.url + path, {
       method,
       headers: {
@@ -177,7 +184,7 @@ export class BackendProcess {
     const text = await response.text();
     if (!response.ok)
       throw new Error(`${method} ${path}: ${response.status} ${text}`);
-    return text && JSON.parse(text);
+    return text;
   }
 
   /** It is refused while the job is running, which does as well. */

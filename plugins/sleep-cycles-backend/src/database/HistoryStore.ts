@@ -5,6 +5,7 @@ import {
 } from 'backstage-plugin-sleep-cycles-common';
 import { toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
 import { Knex } from 'knex';
+import { uniq, without } from 'lodash';
 import { batched } from './batched';
 
 export interface NewHistoryEntry extends Omit<HistoryEntry, 'id' | 'at'> {
@@ -22,6 +23,26 @@ export interface PageRequest {
 }
 
 const ROWS_PER_INSERT = 200;
+const PAGE_SIZE = 25;
+// With more, to plan a query for each takes longer than one query for all.
+const FEW_PARTS = 50;
+// SQLite takes a partial index only for a query that repeats its condition.
+const NOT_SLEEP = "task <> 'sleep'";
+const NOT_DONE = "outcome <> 'done'";
+
+function narrow(
+  query: Knex.QueryBuilder,
+  { cursor, task, outcome, cluster, namespace }: PageRequest,
+): Knex.QueryBuilder {
+  if (task) query.where({ task });
+  if (outcome) query.where({ outcome });
+  // An override with no cluster is for all of them.
+  if (cluster)
+    query.where(here => here.where({ cluster }).orWhereNull('cluster'));
+  if (namespace) query.where({ namespace });
+  if (cursor) query.where('id', '<', Number(cursor));
+  return query;
+}
 
 export class HistoryStore {
   constructor(private readonly db: Knex) {}
@@ -58,24 +79,27 @@ export class HistoryStore {
     page: PageRequest,
     partRefs: string[] = [],
   ): Promise<HistoryPage> {
-    const query = this.db('history').where(either =>
-      either
-        .where({ entity_ref: ref })
-        .orWhere(wholes =>
-          wholes.whereIn('entity_ref', wholeRefs).whereNull('kind'),
-        )
-        .orWhere(parts =>
-          parts
-            .whereIn('entity_ref', partRefs)
-            .whereNotNull('kind')
-            .where(once =>
-              once
-                .where({ is_copy: false })
-                .orWhereNotExists(this.#earlierRows([ref, ...partRefs])),
-            ),
-        ),
-    );
-    return this.#page(query, page);
+    const parts = uniq(without(partRefs, ref));
+    const rowsOf = (...refs: string[]) =>
+      this.db('history').whereIn('entity_ref', refs);
+    const objectsOf = (...refs: string[]) =>
+      rowsOf(...refs)
+        .whereNotNull('kind')
+        .where(once =>
+          once
+            .where({ is_copy: false })
+            .orWhereNotExists(this.#earlierRows([ref, ...parts])),
+        );
+    // Asked about several entities at once, PostgreSQL reads the table backwards, and all of it if they have few entries.
+    return this.#page(page, [
+      rowsOf(ref),
+      ...uniq(without(wholeRefs, ref)).map(whole =>
+        rowsOf(whole).whereNull('kind'),
+      ),
+      ...(parts.length > FEW_PARTS
+        ? [objectsOf(...parts)]
+        : parts.map(part => objectsOf(part))),
+    ]);
   }
 
   /** An entry has a row for each entity that shares its object. These are the ones before the outer query's row. */
@@ -92,13 +116,13 @@ export class HistoryStore {
   }
 
   ofCluster(cluster: string, page: PageRequest): Promise<HistoryPage> {
-    return this.#page(
-      this.db('history').where({ cluster, is_copy: false }),
-      page,
-    );
+    const query = this.db('history').where({ cluster, is_copy: false });
+    if (page.task && page.task !== 'sleep') query.whereRaw(NOT_SLEEP);
+    if (page.outcome && page.outcome !== 'done') query.whereRaw(NOT_DONE);
+    return this.#page(page, [query]);
   }
 
-  /** A cluster's recent entries with a reason, for each entity that they concern. */
+  /** The recent entries of a cluster's drains and kills that have a reason, for each entity that they concern. */
   failures(
     cluster: string,
     reason: Reason,
@@ -106,6 +130,8 @@ export class HistoryStore {
   ): Promise<Array<{ entityRef: string; message: string }>> {
     return this.db('history')
       .where({ cluster, reason })
+      .whereIn('task', ['drain', 'kill'])
+      .whereRaw(NOT_SLEEP)
       .where('at', '>', since)
       .whereNotNull('entity_ref')
       .select({ entityRef: 'entity_ref' }, 'message');
@@ -115,18 +141,19 @@ export class HistoryStore {
     await this.db('history').where('at', '<', before).delete();
   }
 
+  /** @param queries - No two may find the same row. */
   async #page(
-    query: Knex.QueryBuilder,
-    { limit = 25, cursor, task, outcome, cluster, namespace }: PageRequest,
+    { limit = PAGE_SIZE, ...filter }: PageRequest,
+    queries: Knex.QueryBuilder[],
   ): Promise<HistoryPage> {
-    if (task) query.where({ task });
-    if (outcome) query.where({ outcome });
-    // An override with no cluster is for all of them.
-    if (cluster)
-      query.where(here => here.where({ cluster }).orWhereNull('cluster'));
-    if (namespace) query.where({ namespace });
-    if (cursor) query.where('id', '<', Number(cursor));
-    const rows = await query.orderBy('id', 'desc').limit(limit + 1);
+    const newest = (query: Knex.QueryBuilder) =>
+      query.orderBy('id', 'desc').limit(limit + 1);
+    const pages = queries.map(query =>
+      this.db.from(newest(narrow(query, filter)).as('page')),
+    );
+    const rows = await newest(
+      this.db.from(this.db.unionAll(pages).as('pages')),
+    );
     const items: HistoryEntry[] = [];
     for (const row of rows.slice(0, limit)) {
       items.push({

@@ -218,6 +218,24 @@ describe('a namespace with no entity', () => {
     await expectCounts(backend, [app], [0]);
   });
 
+  it('is listed in natural order, whole or a page at a time', async () => {
+    for (const name of ['pr-10', 'pr-9', 'pr-11'])
+      await addEnvironment(name, []);
+    const backend = await start();
+    const listed = async query =>
+      (await backend.get(`/clusters/dev/namespaces?${query}`)).map(
+        ({ namespace }) => namespace,
+      );
+    const all = await listed('');
+    const offset = all.indexOf(named('pr-9'));
+    expect([
+      await listed(`offset=${offset}&limit=2`),
+      await listed(`offset=${offset + 2}`),
+      await listed(`offset=${all.length}`),
+    ]).toEqual([[named('pr-9'), named('pr-10')], all.slice(offset + 2), []]);
+    expect(all[offset + 2]).toBe(named('pr-11'));
+  });
+
   it('takes its overrides with it when it is deleted, so that a new one of the same name starts afresh', async () => {
     await addEnvironment('pr-1', []);
     const backend = await start({ entities: API_AND_DB });

@@ -1,14 +1,21 @@
 import { Readable } from 'node:stream';
 import { SavingsGroup } from 'backstage-plugin-sleep-cycles-common';
-import { DAY, toTimestamp } from 'backstage-plugin-sleep-cycles-node/internal';
-import { stringify } from 'csv-stringify/sync';
-import { groupBy, range, round, snakeCase, sortBy } from 'lodash';
 import {
+  DAY,
+  entryOf,
+  toTimestamp,
+} from 'backstage-plugin-sleep-cycles-node/internal';
+import { stringify } from 'csv-stringify/sync';
+import { chunk, range, round, snakeCase } from 'lodash';
+import {
+  Saving,
   SavingKey,
   SavingsFilter,
   SavingsStore,
   Sums,
+  Total,
 } from '../database/SavingsStore';
+import { mapYielding } from '../mapYielding';
 import { addUp } from './sumSavings';
 
 const FIELDS: Record<SavingsGroup, Array<keyof SavingKey>> = {
@@ -29,11 +36,55 @@ const HEADINGS: Record<keyof Sums, string> = {
   stoppedAmount: 'stopped_amount',
 };
 
+const SUM_NAMES = Object.keys(HEADINGS) as Array<keyof Sums>;
+const ROWS_PER_CHUNK = 200;
+
 export const formatDay = (day: number) => toTimestamp(day * DAY).slice(0, 10);
 
 // A spreadsheet would take an environment called 1e5 or 2024-10 for a number or a date.
 const asText = (name: string) =>
   /^\d[\d.e-]*$/i.test(name) ? `'${name}` : name;
+
+interface Group {
+  names: string[];
+  totals: Total[];
+}
+
+function rowOf({ names, totals }: Group) {
+  const sums = addUp(totals);
+  const isUnpriced = (name: keyof Sums) =>
+    !totals[0].currency && /amount/i.test(name);
+  return [
+    ...names,
+    ...SUM_NAMES.map(name => (isUnpriced(name) ? '' : round(sums[name], 6))),
+  ];
+}
+
+/** In slices, since one day of a large fleet has thousands of rows. */
+async function linesOf(
+  totals: Saving[],
+  by: Array<keyof SavingKey>,
+): Promise<string[]> {
+  const groups = new Map<string, Group>();
+  await mapYielding(totals, total => {
+    const names = [
+      ...by.map(field =>
+        field === 'day' ? formatDay(total.day) : asText(String(total[field])),
+      ),
+      String(total.isDryRun),
+      total.currency,
+    ];
+    // No name holds a NUL, and it sorts before any that goes on.
+    const key = names.join('\0');
+    entryOf(groups, key, () => ({ names, totals: [] })).totals.push(total);
+  });
+  return mapYielding(chunk([...groups.keys()].sort(), ROWS_PER_CHUNK), keys =>
+    stringify(
+      keys.map(key => rowOf(groups.get(key)!)),
+      { escape_formulas: true },
+    ),
+  );
+}
 
 /** One row for each group, currency and sort of run. It reads a day at a time, so any range fits in memory. */
 export function exportSavings(
@@ -42,7 +93,6 @@ export function exportSavings(
   filter: SavingsFilter & { to: number },
 ): Readable {
   const by = groups.flatMap(group => FIELDS[group]);
-  const sumNames = Object.keys(HEADINGS) as Array<keyof Sums>;
   const spans = by.includes('day')
     ? range(filter.from, filter.to + 1, 1).map(day => ({ from: day, to: day }))
     : [{}];
@@ -58,30 +108,7 @@ export function exportSavings(
     yield stringify([headings], { bom: true });
     for (const span of spans) {
       const totals = await store.totals(by, { ...filter, ...span });
-      const keyed = totals.map(row => ({
-        row,
-        names: [
-          ...by.map(field =>
-            field === 'day' ? formatDay(row.day) : asText(String(row[field])),
-          ),
-          String(row.isDryRun),
-          row.currency,
-        ],
-      }));
-      const rows = Object.values(
-        groupBy(sortBy(keyed, 'names'), ({ names }) => JSON.stringify(names)),
-      ).map(same => {
-        const sums = addUp(same.map(({ row }) => row));
-        const isUnpriced = (name: keyof Sums) =>
-          !same[0].row.currency && /amount/i.test(name);
-        return [
-          ...same[0].names,
-          ...sumNames.map(name =>
-            isUnpriced(name) ? '' : round(sums[name], 6),
-          ),
-        ];
-      });
-      yield stringify(rows, { escape_formulas: true });
+      yield* await linesOf(totals, by);
     }
   }
   return Readable.from(lines());

@@ -41,6 +41,7 @@ export class NamespaceService {
 
   async list(
     cluster: string,
+    { offset = 0, limit = Infinity },
     credentials: CallerCredentials,
   ): Promise<NamespaceStatus[]> {
     const view = await this.#view(cluster, credentials);
@@ -50,7 +51,7 @@ export class NamespaceService {
       throw new ServiceUnavailableError(
         `Cluster ${view.cluster.name} cannot be read: ${view.cluster.outage}`,
       );
-    return mapYielding(namespaces, namespace =>
+    return mapYielding(namespaces.slice(offset, offset + limit), namespace =>
       describeNamespace(namespace, view),
     );
   }

@@ -121,8 +121,8 @@ function createHandlers({
       overrides.addToCluster(params.name, body, caller),
     endClusterOverride: ({ params }, caller) =>
       overrides.endOnCluster(params.name, params.id, caller),
-    listNamespaces: ({ params }, caller) =>
-      namespaces.list(params.name, caller),
+    listNamespaces: ({ params, query }, caller) =>
+      namespaces.list(params.name, query, caller),
     getNamespace: ({ params }, caller) =>
       namespaces.details(params.name, params.namespace, caller),
     getPlan: ({ params, query }, caller) =>

@@ -228,7 +228,11 @@ export const operations = {
   listNamespaces: {
     method: 'get',
     path: '/clusters/{name}/namespaces',
-    summary: "A cluster's managed namespaces",
+    summary: "A cluster's managed namespaces: all, or one page",
+    query: z.strictObject({
+      offset: z.int().min(0).optional(),
+      limit: z.int().min(1).max(200).optional(),
+    }),
     status: 200,
     answer: z.array(api.namespaceStatusSchema),
   },

@@ -1,0 +1,83 @@
+import knex from 'knex';
+import { range, sumBy } from 'lodash';
+import { Postgres } from 'sleep-cycles-sandbox';
+import { openStores } from './openStores';
+
+// With fewer entries each, PostgreSQL picks an index however it is asked.
+const [ENTITIES, DAYS] = [250, 400];
+const refOf = index => `component:default/service-${index}`;
+const ABOVE = ['system:default/shop', 'group:default/team'];
+
+let postgres;
+let db;
+let stores;
+beforeAll(async () => {
+  postgres = await Postgres.start();
+  db = knex({ client: 'pg', connection: postgres.connection });
+  stores = await openStores({ getClient: async () => db });
+  const eachDay = `generate_series(1, ${DAYS}) day, generate_series(1, ${ENTITIES}) n`;
+  await db.raw(`
+    insert into history (at, entity_ref, is_copy, cluster, task, action, outcome, kind, namespace, name, reason, message)
+    select day, '${refOf('')}' || n, false, 'dev', 'sleep', 'sleep', 'done', 'Deployment', 'shop-' || n, 'api', 'schedule', ''
+    from ${eachDay};
+    insert into savings (day, cluster, entity_ref, is_dry_run, owner, namespace, cpu_hours, memory_gib_hours)
+    select day, 'dev', '${refOf('')}' || n, false, 'team', 'shop-' || n, 1, 1 from ${eachDay};
+    analyze`);
+});
+afterAll(async () => {
+  await db?.destroy();
+  await postgres?.stop();
+});
+
+/** How many of the database's pages a read goes through, by PostgreSQL's own count. */
+async function pagesReadBy(read) {
+  const queries = [];
+  const note = ({ sql, bindings }) => queries.push([sql, bindings]);
+  db.on('query', note);
+  await read(stores).finally(() => db.off('query', note));
+  const plans = await Promise.all(
+    queries.map(([sql, bindings]) =>
+      db.raw(
+        `explain (analyze, buffers, format json) ${sql.replace(/\$\d+/g, '?')}`,
+        bindings,
+      ),
+    ),
+  );
+  return sumBy(plans, ({ rows }) => {
+    const [{ Plan: plan }] = rows[0]['QUERY PLAN'];
+    return plan['Shared Hit Blocks'] + plan['Shared Read Blocks'];
+  });
+}
+
+it.each([
+  [
+    'the history of an entity that has never slept',
+    ({ history }) => history.ofEntity(refOf(0), ABOVE, {}),
+  ],
+  [
+    'the history of a System whose parts have never slept',
+    ({ history }) =>
+      history.ofEntity(ABOVE[0], ABOVE, {}, range(-10, 0).map(refOf)),
+  ],
+  [
+    'the history of a task that has done nothing',
+    ({ history }) => history.ofCluster('dev', { task: 'drain' }),
+  ],
+  [
+    'the failures of a task that has had none',
+    ({ history }) =>
+      history.ofCluster('dev', { task: 'sleep', outcome: 'failed' }),
+  ],
+  [
+    "one namespace's savings",
+    ({ savings }) =>
+      savings.totals(['day'], {
+        from: DAYS - 90,
+        cluster: 'dev',
+        namespace: 'shop-7',
+      }),
+  ],
+])('%s does not read the whole table', async (_, read) => {
+  // Each table has over a thousand pages.
+  expect(await pagesReadBy(read)).toBeLessThan(200);
+});
