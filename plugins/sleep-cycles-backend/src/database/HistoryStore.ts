@@ -25,7 +25,7 @@ export interface PageRequest {
 const ROWS_PER_INSERT = 200;
 const PAGE_SIZE = 25;
 // With more, to plan a query for each takes longer than one query for all.
-const FEW_PARTS = 50;
+const FEW_PARTS = 300;
 // SQLite takes a partial index only for a query that repeats its condition.
 const NOT_SLEEP = "task <> 'sleep'";
 const NOT_DONE = "outcome <> 'done'";
@@ -43,6 +43,12 @@ function narrow(
   if (cursor) query.where('id', '<', Number(cursor));
   return query;
 }
+
+/** One more than a page, which tells whether there is another. */
+const newestOf = (
+  query: Knex.QueryBuilder,
+  { limit = PAGE_SIZE }: PageRequest,
+) => query.orderBy('id', 'desc').limit(limit + 1);
 
 export class HistoryStore {
   constructor(private readonly db: Knex) {}
@@ -83,23 +89,29 @@ export class HistoryStore {
     const rowsOf = (...refs: string[]) =>
       this.db('history').whereIn('entity_ref', refs);
     const objectsOf = (...refs: string[]) =>
-      rowsOf(...refs)
-        .whereNotNull('kind')
-        .where(once =>
-          once
-            .where({ is_copy: false })
-            .orWhereNotExists(this.#earlierRows([ref, ...parts])),
-        );
+      rowsOf(...refs).whereNotNull('kind');
+    const once = (either: Knex.QueryBuilder) =>
+      either
+        .where({ is_copy: false })
+        .orWhere({ entity_ref: ref })
+        .orWhereNull('kind')
+        .orWhereNotExists(this.#earlierRows([ref, ...parts]));
     // Asked about several entities at once, PostgreSQL reads the table backwards, and all of it if they have few entries.
-    return this.#page(page, [
+    const queries = [
       rowsOf(ref),
       ...uniq(without(wholeRefs, ref)).map(whole =>
         rowsOf(whole).whereNull('kind'),
       ),
       ...(parts.length > FEW_PARTS
-        ? [objectsOf(...parts)]
+        ? [objectsOf(...parts).where(once)]
         : parts.map(part => objectsOf(part))),
-    ]);
+    ];
+    // An entity has at most one row of an entry, so a page of each holds a page of entries.
+    const pages = queries.map(query =>
+      this.db.from(newestOf(narrow(query, page), page).as('page')),
+    );
+    const all = this.db.from(this.db.unionAll(pages).as('history'));
+    return this.#page(all.where(once), page);
   }
 
   /** An entry has a row for each entity that shares its object. These are the ones before the outer query's row. */
@@ -119,7 +131,7 @@ export class HistoryStore {
     const query = this.db('history').where({ cluster, is_copy: false });
     if (page.task && page.task !== 'sleep') query.whereRaw(NOT_SLEEP);
     if (page.outcome && page.outcome !== 'done') query.whereRaw(NOT_DONE);
-    return this.#page(page, [query]);
+    return this.#page(narrow(query, page), page);
   }
 
   /** The recent entries of a cluster's drains and kills that have a reason, for each entity that they concern. */
@@ -141,19 +153,11 @@ export class HistoryStore {
     await this.db('history').where('at', '<', before).delete();
   }
 
-  /** @param queries - No two may find the same row. */
   async #page(
-    { limit = PAGE_SIZE, ...filter }: PageRequest,
-    queries: Knex.QueryBuilder[],
+    query: Knex.QueryBuilder,
+    { limit = PAGE_SIZE }: PageRequest,
   ): Promise<HistoryPage> {
-    const newest = (query: Knex.QueryBuilder) =>
-      query.orderBy('id', 'desc').limit(limit + 1);
-    const pages = queries.map(query =>
-      this.db.from(newest(narrow(query, filter)).as('page')),
-    );
-    const rows = await newest(
-      this.db.from(this.db.unionAll(pages).as('pages')),
-    );
+    const rows = await newestOf(query, { limit });
     const items: HistoryEntry[] = [];
     for (const row of rows.slice(0, limit)) {
       items.push({

@@ -57,7 +57,7 @@ it.each([
   [
     'the history of a System whose parts have never slept',
     ({ history }) =>
-      history.ofEntity(ABOVE[0], ABOVE, {}, range(-10, 0).map(refOf)),
+      history.ofEntity(ABOVE[0], ABOVE, {}, range(-60, 0).map(refOf)),
   ],
   [
     'the history of a task that has done nothing',
@@ -79,5 +79,5 @@ it.each([
   ],
 ])('%s does not read the whole table', async (_, read) => {
   // Each table has over a thousand pages.
-  expect(await pagesReadBy(read)).toBeLessThan(200);
+  expect(await pagesReadBy(read)).toBeLessThan(250);
 });

@@ -531,6 +531,40 @@ describe.each([
     }
   });
 
+  it.each([3, 300, 301])(
+    'the history of %i parts that share workloads has each entry once, over its pages',
+    async count => {
+      const { history } = await open();
+      const parts = range(count).map(index => `part-${index}`);
+      const sharers = [[0], [0, 1], [1, 0, 2], [2], [-1, 2, 1], [-1]];
+      await history.add(
+        range(24).map(index => ({
+          ...KEY,
+          at: NOW + index,
+          action: 'sleep',
+          outcome: 'done',
+          reason: 'schedule',
+          message: `${index}`,
+          target: { kind: 'Database', name: 'shared' },
+          entityRefs: sharers[index % 6].map(at => parts[at] ?? 'other'),
+        })),
+      );
+      const seen = [];
+      let cursor;
+      do {
+        const page = await history.ofEntity(
+          'system',
+          [],
+          { limit: 3, cursor },
+          parts,
+        );
+        seen.push(...page.items.map(({ message }) => Number(message)));
+        cursor = page.nextCursor;
+      } while (cursor);
+      expect(seen).toEqual(range(23, -1).filter(index => index % 6 < 5));
+    },
+  );
+
   it('history is paged, takes whatever a cluster says, and is pruned', async () => {
     const { history } = await open();
     const target = {
