@@ -80,6 +80,7 @@ test('savings tell what really stopped and what holds the nodes, and are exporte
   ).toContainText(/runs on \d+ node/);
   await page.getByRole('button', { name: /Rank savings by$/ }).click();
   await page.getByRole('option', { name: 'Really stopped' }).click();
+  await expect(savings).toContainText('Really stopped, by owner');
   await page.getByRole('button', { name: /^Savings \(/ }).click();
   await expect(
     page

@@ -47,9 +47,9 @@ export const fleetMessages = {
     byDay: 'Savings by day',
     showDays: 'Show the figure for each day',
     searchDays: 'Search for a day',
-    byCluster: 'By cluster',
-    byOwner: 'By owner',
-    peak: 'By day, up to {{saved}}',
+    byCluster: '{{measure}}, by cluster',
+    byOwner: '{{measure}}, by owner',
+    peak: '{{measure}}, by day, up to {{saved}}',
     none: 'Nothing has been saved in this period.',
   },
   fleet: {

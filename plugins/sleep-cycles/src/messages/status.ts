@@ -93,7 +93,7 @@ export const statusMessages = {
     name: 'Name',
     state: 'State',
     ready: 'Ready',
-    saved: 'Saved',
+    saved: 'Saved count',
     readyOf: '{{ready}} of {{replicas}}',
   },
   resources: {
@@ -117,6 +117,7 @@ export const statusMessages = {
   parts: {
     title: 'Parts',
     state: '{{cluster}}: {{state}}',
+    partlyAwake: 'Partly awake',
     search: 'Search the parts',
   },
   history: {
@@ -124,6 +125,7 @@ export const statusMessages = {
     titleIn: 'History of {{namespace}}',
     overrideGone: 'Override ended',
     empty: 'Nothing has happened yet.',
+    noMatch: 'No entry matches these filters.',
     more: 'Show older',
     dryRun: 'Dry run',
     failed: 'Failed',

@@ -174,7 +174,7 @@ export class Decider {
         .slice(0, 1)
         .map(other => ({
           until: Math.min(deadlineOf(other), stuckAt),
-          message: `It waits for ${other.name}, which it ${needed.includes(other) ? 'depends on' : 'may need'}, to be ready. That gets up to ${describeTimeout(timeoutOf(other))} from its own wake.`,
+          message: `It waits for ${other.name}, which it ${needed.includes(other) ? 'depends on' : 'may need'}, to be ready. It waits up to ${describeTimeout(timeoutOf(other))} from the start of that wake.`,
         })),
     ];
     const wait = waits.find(({ until }) => now < until);
@@ -221,7 +221,7 @@ export class Decider {
       return shutdown ? [{ ...shutdown, name, changesAt, timeout }] : [];
     });
     if (!awaited) return decided.decision;
-    const message = `It waits for ${awaited.name}, which depends on it, to stop. That gets up to ${describeTimeout(awaited.timeout)} to shut down.${awaited.detail}`;
+    const message = `It waits for ${awaited.name}, which depends on it, to stop. It waits up to ${describeTimeout(awaited.timeout)} for that.${awaited.detail}`;
     return {
       skip: { reason: 'awaits-dependant', message },
       note,

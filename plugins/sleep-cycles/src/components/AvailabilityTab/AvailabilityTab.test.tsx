@@ -550,6 +550,24 @@ describe('with 200 environments', () => {
       row.getAttribute('aria-label'),
     );
 
+  it('does not ask for a schedule where the environments have one', async () => {
+    await show(availability({ ...cluster, schedule: undefined }));
+    await screen.findByText('0 of 199 environments are awake');
+    expect(screen.queryByText('Give it a schedule')).toBeNull();
+  });
+
+  it('does not call a part asleep while some of its environments are awake', async () => {
+    const part = (name, count) => ({
+      entityRef: `component:default/${name}`,
+      clusters: [{ ...cluster, cause: { ...cluster.cause, awake: count } }],
+    });
+    const items = [part('basket', 1), part('search', 0)];
+    await show(availability(asleep, { parts: { items, total: 2 } }));
+    expect(
+      await screen.findByRole('region', { name: 'Parts' }),
+    ).toHaveTextContent(/dev: Partly awake1 of 199.*dev: Asleep0 of 199/);
+  });
+
   it('pages, lists the few before the many, and finds a failure by its state', async () => {
     await show(availability(cluster));
     await screen.findByText('0 of 199 environments are awake');

@@ -17,13 +17,65 @@ import { Note, Pill, STATE_TONES } from '../Pill';
 import shared from '../shared.module.css';
 
 export const PARTS_PER_PAGE = 15;
+const MOST_COLUMNS = 3;
 const TYPING_PAUSE_MS = 300;
+
+function PartState({
+  entityRef,
+  status: { name, waitsFor, ...status },
+  now,
+}: {
+  entityRef: string;
+  status: PartAvailability['clusters'][number];
+  now: DateTime;
+}) {
+  const t = useTranslate();
+  const { cause, state } = status;
+  const isPartlyAwake =
+    state === 'asleep' && cause.type === 'parts' && cause.awake > 0;
+  return (
+    <>
+      <Pill
+        tone={
+          cause.type === 'problem' && state === 'awake'
+            ? 'warning'
+            : STATE_TONES[state]
+        }
+      >
+        {t('parts.state', {
+          cluster: name,
+          state: t(isPartlyAwake ? 'parts.partlyAwake' : `state.${state}`),
+        })}
+      </Pill>
+      <Text as="div" variant="body-small" color="secondary">
+        {stateSentence(status, entityRef, now, t)}
+      </Text>
+      {waitsFor && (
+        <Text as="div" variant="body-small">
+          {formatMessage(waitsFor, now)}
+        </Text>
+      )}
+    </>
+  );
+}
+
+/** The clusters that each row has a cell for, so that the rows line up. Many would wrap in any case, and leave gaps. */
+function columnsOf(part: PartAvailability, page: PartAvailability[]): string[] {
+  const namesIn = (parts: PartAvailability[]) =>
+    [
+      ...new Set(parts.flatMap(one => one.clusters.map(({ name }) => name))),
+    ].sort();
+  const all = namesIn(page);
+  return all.length <= MOST_COLUMNS ? all : namesIn([part]);
+}
 
 function PartRow({
   part: { entityRef, clusters, problem },
+  columns,
   now,
 }: {
   part: PartAvailability;
+  columns: string[];
   now: DateTime;
 }) {
   const t = useTranslate();
@@ -40,30 +92,16 @@ function PartRow({
       {clusters.length === 0 && (
         <Text color="secondary">{t('empty.noWorkloads')}</Text>
       )}
-      {clusters.map(({ name, waitsFor, ...status }) => (
-        <div key={name}>
-          <Pill
-            tone={
-              status.cause.type === 'problem' && status.state === 'awake'
-                ? 'warning'
-                : STATE_TONES[status.state]
-            }
-          >
-            {t('parts.state', {
-              cluster: name,
-              state: t(`state.${status.state}`),
-            })}
-          </Pill>
-          <Text as="div" variant="body-small" color="secondary">
-            {stateSentence(status, entityRef, now, t)}
-          </Text>
-          {waitsFor && (
-            <Text as="div" variant="body-small">
-              {formatMessage(waitsFor, now)}
-            </Text>
-          )}
-        </div>
-      ))}
+      {columns.slice(clusters.length ? 0 : 1).map(name => {
+        const status = clusters.find(cluster => cluster.name === name);
+        return (
+          <div key={name}>
+            {status && (
+              <PartState entityRef={entityRef} status={status} now={now} />
+            )}
+          </div>
+        );
+      })}
     </li>
   );
 }
@@ -115,7 +153,12 @@ export function PartsPanel({
       {total === 0 && <Text color="secondary">{t('page.noMatch')}</Text>}
       <ul className={shared.rows}>
         {items.map(part => (
-          <PartRow key={part.entityRef} part={part} now={now} />
+          <PartRow
+            key={part.entityRef}
+            part={part}
+            columns={columnsOf(part, items)}
+            now={now}
+          />
         ))}
       </ul>
       <Pager

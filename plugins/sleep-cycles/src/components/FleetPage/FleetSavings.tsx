@@ -71,6 +71,7 @@ export function FleetSavings({
 }) {
   const t = useTranslate();
   const scale = scaleOf(savings, query.measure ?? 'requests', t);
+  const measure = t(`savings.measure.${scale.measure}`);
   const { byDay, byCluster, byOwner } = savings;
   return (
     <Panel label={t('savings.title')} hasHeading>
@@ -82,12 +83,12 @@ export function FleetSavings({
         <div className={shared.stack}>
           <SavedFigure days={byDay.length} savings={savings} />
           <BreakdownList
-            title={t('savings.byCluster')}
+            title={t('savings.byCluster', { measure })}
             shares={byCluster}
             scale={scale}
           />
           <BreakdownList
-            title={t('savings.byOwner')}
+            title={t('savings.byOwner', { measure })}
             shares={byOwner}
             labelOf={name => describeEntity(name) || t('fleet.noOwner')}
             scale={scale}

@@ -53,7 +53,10 @@ export function SavingsByDay({ days, scale }: SavingsByDayProps) {
     <div>
       <Text as="div" variant="body-small" color="secondary">
         {sizeOf(peak) > 0
-          ? t('savings.peak', { saved: scale.format(sizeOf(peak)) })
+          ? t('savings.peak', {
+              measure: t(`savings.measure.${scale.measure}`),
+              saved: scale.format(sizeOf(peak)),
+            })
           : t('savings.none')}
       </Text>
       <ol className={styles.chart} aria-label={t('savings.byDay')}>

@@ -31,6 +31,8 @@ export interface HistoryProps {
   /** The time zone, if not the viewer's. */
   zone?: Zone;
   filters?: ReactNode;
+  /** Whether one of the filters is set. */
+  isFiltered?: boolean;
 }
 
 const PAGE_SIZE = 10;
@@ -83,6 +85,7 @@ export function History({
   showsTask,
   zone,
   filters,
+  isFiltered,
 }: HistoryProps) {
   const t = useTranslate();
   const { data, error, isValidating, size, setSize, mutate } = useSWRInfinite<
@@ -120,7 +123,9 @@ export function History({
       )}
       {!entries && !error && <Skeleton width="100%" height={48} />}
       {entries?.length === 0 && (
-        <Text color="secondary">{t('history.empty')}</Text>
+        <Text color="secondary">
+          {t(isFiltered ? 'history.noMatch' : 'history.empty')}
+        </Text>
       )}
       {Boolean(entries?.length) && (
         <ol className={styles.list}>

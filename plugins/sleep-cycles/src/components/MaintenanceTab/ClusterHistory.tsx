@@ -27,6 +27,7 @@ export function ClusterHistory({ cluster }: { cluster: ClusterStatus }) {
       }
       now={cluster.now}
       showsTask
+      isFiltered={Boolean(task ?? outcome)}
       filters={
         <Flex gap="3" className={styles.filters}>
           <FilterSelect

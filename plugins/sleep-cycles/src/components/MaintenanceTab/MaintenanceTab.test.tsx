@@ -211,6 +211,7 @@ describe('the Maintenance tab', () => {
         'GET /clusters/dev/history?limit=10&task=kill&outcome=failed': {
           body: { items: [{ ...failure, message: 'An older failure' }] },
         },
+        'GET /clusters/dev/history?limit=10&task=kill': { body: { items: [] } },
       },
     );
     expect(
@@ -218,14 +219,14 @@ describe('the Maintenance tab', () => {
         'Cordon Node old, Monday 11:00: Refused since Monday 10:00',
       ),
     ).toBeVisible();
-    for (const [filter, name] of [
-      [/Task$/, 'Node rotation'],
-      [/Outcome$/, 'Failed'],
+    for (const [filter, name, shown] of [
+      [/Task$/, 'Node rotation', 'No entry matches these filters.'],
+      [/Outcome$/, 'Failed', 'An older failure'],
     ]) {
       await userEvent.click(screen.getByRole('button', { name: filter }));
       await userEvent.click(screen.getByRole('option', { name }));
+      expect(await screen.findByText(shown)).toBeVisible();
     }
-    expect(await screen.findByText('An older failure')).toBeVisible();
   });
 
   it('writes blocked hours that have begun as one span', async () => {

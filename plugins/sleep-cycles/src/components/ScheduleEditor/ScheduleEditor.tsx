@@ -19,22 +19,19 @@ export function ScheduleEditor({
 }) {
   const t = useTranslate();
   const api = useApi(sleepCyclesApiRef);
-  const schedule = availability.clusters.find(
-    cluster => cluster.schedule,
-  )?.schedule;
-  const needsOne =
-    !schedule && !availability.parts && availability.clusters.length > 0;
-  const [isOpen, setOpen] = useState(needsOne);
+  const { clusters, parts } = availability;
+  const lacksSchedule =
+    clusters.length > 0 &&
+    !clusters
+      .flatMap(cluster => [cluster, ...(cluster.environments ?? [])])
+      .some(({ schedule }) => schedule);
+  const [isOpen, setOpen] = useState(lacksSchedule && !parts);
   const [chosen, setChosen] = useState<string>();
   if (!api.previewScheduleEdit) return null;
 
   const places = placesOf(availability, t);
   const place = places.find(({ label }) => label === chosen) ?? places.at(0);
-  const title = t(
-    !schedule && availability.clusters.length > 0
-      ? 'editor.add'
-      : 'editor.tryAnother',
-  );
+  const title = t(lacksSchedule ? 'editor.add' : 'editor.tryAnother');
   return (
     <Panel label={title}>
       <details

@@ -22,6 +22,7 @@ export function describeReverser(
   const paths = (
     type.asleep?.map(({ path }) => path) ?? [['spec', 'replicas']]
   ).map(path => pointer(...path));
+  const fields = paths.join(', ');
   const named = (tool: string) => `${tool} (field manager "${manager}")`;
 
   if (manager?.startsWith('argocd')) {
@@ -34,8 +35,7 @@ export function describeReverser(
     };
     return {
       who: named('Argo CD'),
-      remedy:
-        'Its Application has to ignore the field, and must then never sync it with Replace, which erases the saved count.',
+      remedy: `Its Application has to ignore ${fields}, and must then never sync it with Replace, which erases the saved count.`,
       snippet: dump({ spec }),
     };
   }
@@ -44,8 +44,7 @@ export function describeReverser(
     // With no mode, which would switch correction on for the release's other sleepers.
     return {
       who: named('Flux'),
-      remedy:
-        'If its HelmRelease corrects drift, that has to ignore the field. An upgrade of the release can set it even so.',
+      remedy: `If its HelmRelease corrects drift, that has to ignore ${fields}. An upgrade of the release can set it even so.`,
       snippet: dump({ spec: { driftDetection: { ignore } } }),
     };
   }
@@ -54,10 +53,10 @@ export function describeReverser(
   if (manager === 'kustomize-controller' && (type.areFieldsOurs || isCustom)) {
     const otherwise = type.areFieldsOurs
       ? 'replace the nodeSelector in its manifest with a node affinity'
-      : `take ${paths.join(', ')} out of its manifest, if its schema allows that`;
+      : `take ${fields} out of its manifest, if its schema allows that`;
     return {
       who: named('Flux'),
-      remedy: `Its Kustomization has to ignore the field, with spec.ignore. Before Flux 2.9, ${otherwise}.`,
+      remedy: `Its Kustomization has to ignore ${fields}, with spec.ignore. Before Flux 2.9, ${otherwise}.`,
       snippet: dump({ spec: { ignore } }),
     };
   }
@@ -65,8 +64,7 @@ export function describeReverser(
     const patch = dump([{ op: 'remove', path: paths[0] }]);
     return {
       who: named('Flux'),
-      remedy:
-        'Its Kustomization has to leave the field out. The field then falls back to its default once, so set it again afterwards. From Flux 2.9, spec.ignore can name the field instead.',
+      remedy: `Its Kustomization has to leave ${fields} out. The field then falls back to its default once, so set it again afterwards. From Flux 2.9, spec.ignore can name the field instead.`,
       snippet: dump({ spec: { patches: [{ target: { kind, name }, patch }] } }),
     };
   }
@@ -88,6 +86,6 @@ export function describeReverser(
     who: manager
       ? `Field manager "${manager}"`
       : 'Someone, through the scale subresource,',
-    remedy: `Take ${paths.join(', ')} out of what that tool applies. To keep it up on purpose, use Wake.`,
+    remedy: `Take ${fields} out of what that tool applies. To keep it up on purpose, use Wake.`,
   };
 }
