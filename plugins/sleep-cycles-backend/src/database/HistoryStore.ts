@@ -110,7 +110,10 @@ export class HistoryStore {
     const pages = queries.map(query =>
       this.db.from(newestOf(narrow(query, page), page).as('page')),
     );
-    const all = this.db.from(this.db.unionAll(pages).as('history'));
+    // SQLite would otherwise copy the check, with its list of every part, into each page's query.
+    const all = this.db
+      .withMaterialized('pages', this.db.unionAll(pages))
+      .from('pages as history');
     return this.#page(all.where(once), page);
   }
 

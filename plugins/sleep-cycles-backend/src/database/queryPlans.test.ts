@@ -1,6 +1,7 @@
 import knex from 'knex';
 import { range, sumBy } from 'lodash';
 import { Postgres } from 'sleep-cycles-sandbox';
+import { newDatabase } from '../__testUtils__/TestBackend';
 import { openStores } from './openStores';
 
 // With fewer entries each, PostgreSQL picks an index however it is asked.
@@ -29,14 +30,18 @@ afterAll(async () => {
   await postgres?.stop();
 });
 
-/** How many of the database's pages a read goes through, by PostgreSQL's own count. */
-async function pagesReadBy(read) {
+async function queriesOf(client, read) {
   const queries = [];
   const note = ({ sql, bindings }) => queries.push([sql, bindings]);
-  db.on('query', note);
-  await read(stores).finally(() => db.off('query', note));
+  client.on('query', note);
+  await read().finally(() => client.off('query', note));
+  return queries;
+}
+
+/** How many of the database's pages a read goes through, by PostgreSQL's own count. */
+async function pagesReadBy(read) {
   const plans = await Promise.all(
-    queries.map(([sql, bindings]) =>
+    (await queriesOf(db, () => read(stores))).map(([sql, bindings]) =>
       db.raw(
         `explain (analyze, buffers, format json) ${sql.replace(/\$\d+/g, '?')}`,
         bindings,
@@ -80,4 +85,16 @@ it.each([
 ])('%s does not read the whole table', async (_, read) => {
   // Each table has over a thousand pages.
   expect(await pagesReadBy(read)).toBeLessThan(250);
+});
+
+it("SQLite checks a System's history for shared entries once, and not for each part", async () => {
+  const sqlite = newDatabase();
+  const { history } = await openStores({ getClient: async () => sqlite });
+  const [[sql, bindings]] = await queriesOf(sqlite, () =>
+    history.ofEntity(ABOVE[0], ABOVE, {}, range(60).map(refOf)),
+  );
+  const steps = await sqlite.raw(`explain query plan ${sql}`, bindings);
+  expect(
+    steps.filter(({ detail }) => detail.startsWith('CORRELATED')),
+  ).toHaveLength(1);
 });

@@ -24,8 +24,11 @@ import {
 } from './summarize';
 import { urlsOf } from './urlsOf';
 
-export const inNaturalOrder = new Intl.Collator('en', { numeric: true })
-  .compare;
+const collator = new Intl.Collator('en', { numeric: true });
+
+/** The collator ties `pr-01` with `pr-1`, which would let pages overlap. */
+export const inNaturalOrder = (first: string, second: string) =>
+  collator.compare(first, second) || first.localeCompare(second, 'en');
 
 /** Where workloads may sleep, with `pr-9` before `pr-10`. */
 export function managedNamespaces({
