@@ -254,6 +254,8 @@ export class Reconciler {
       this.#comeBackAt > now + TICK && this.#comeBackAt < Infinity;
     await state.setStatus({
       problem,
+      problemReason:
+        problem === obstacle?.message ? obstacle?.reason : undefined,
       notice,
       nextPassAt: isFarAhead ? this.#comeBackAt : undefined,
     });

@@ -1,4 +1,4 @@
-import { Cron, Suspension } from 'backstage-plugin-sleep-cycles-common';
+import { Cron, Reason, Suspension } from 'backstage-plugin-sleep-cycles-common';
 import {
   ClusterConfig,
   TaskName,
@@ -8,13 +8,14 @@ import { Document, DocumentStore } from '../database/DocumentStore';
 import { Entries, MAP_ENTRIES, PROPERTIES } from '../database/entryChanges';
 import { Stores } from '../database/openStores';
 import { TaskKey } from '../database/RunStore';
-import { SleepMemory } from '../tasks/sleep/types';
+import { NO_NOTES, SleepMemory } from '../tasks/sleep/types';
 import { Plan, StateUpdate, Task } from '../tasks/types';
 
 /** How the last pass on any replica ended. */
 export interface PassStatus {
   /** What kept it from working. */
   problem?: string;
+  problemReason?: Reason;
   notice?: string;
   /** With none, the next pass comes with the next tick. */
   nextPassAt?: number;
@@ -57,6 +58,17 @@ export const readSleepMemory = (documents: DocumentStore, cluster: string) =>
   documents.read(memoryKeyOf(cluster, 'sleep'), MAP_ENTRIES) as Promise<
     Document<SleepMemory>
   >;
+
+export const updateSleepMemory = (
+  documents: DocumentStore,
+  cluster: string,
+  change: (memory: SleepMemory) => SleepMemory,
+) =>
+  documents.update<SleepMemory>(
+    memoryKeyOf(cluster, 'sleep'),
+    (memory = NO_NOTES) => change(memory),
+    MAP_ENTRIES as Entries<SleepMemory>,
+  );
 
 /** What the database holds for one task on one cluster. */
 export class TaskState {

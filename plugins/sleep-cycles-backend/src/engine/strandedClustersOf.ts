@@ -1,31 +1,97 @@
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
+import { difference } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { asleepIds } from '../tasks/sleep/ownSleepers';
-import { SleepMemory, SleepSnapshot } from '../tasks/sleep/types';
-import { readSleepMemory } from './TaskState';
+import { SleepContext, SleepMemory, SleepSnapshot } from '../tasks/sleep/types';
+import { readSleepMemory, updateSleepMemory } from './TaskState';
 
-/** The clusters that left the configuration while something slept on them. It stores which were only renamed. */
+interface View {
+  snapshot: SleepSnapshot;
+  context: SleepContext;
+}
+
+interface Stranded {
+  name: string;
+  memory: SleepMemory;
+  /** Of the sleepers that no configured cluster has taken over. */
+  ids: string[];
+}
+
+/** What is left of a former cluster's sleepers, as of one revision of its notes. A revision alone means that none is. */
+type Remainder = string | { revision?: string; ids: string[] };
+
+/** A provider's id starts with its name, and a workload's is a UID. */
+export const isCloudResource = (id: string) => id.includes('/');
+
+function idsIn(remainder: Remainder | undefined, revision?: string) {
+  if (typeof remainder === 'string')
+    return remainder === revision ? [] : undefined;
+  return remainder?.revision === revision ? remainder?.ids : undefined;
+}
+
+/** Without these notes, what slept under an earlier `instance` would seem to be another installation's. */
+async function passNotesOn(
+  { memory, ids }: Stranded,
+  { config }: SleepContext,
+  documents: DocumentStore,
+): Promise<void> {
+  const passed = ids.filter(id => memory.get(id)!.instance !== config.instance);
+  if (passed.length === 0) return;
+  await updateSleepMemory(documents, config.name, notes =>
+    notes.with(passed.map(id => [id, { ...memory.get(id), ...notes.get(id) }])),
+  );
+}
+
+/** Gives the configured clusters those sleepers that they can wake. Returns the ids of the others. */
+async function handOver(
+  former: Stranded,
+  views: View[],
+  documents: DocumentStore,
+): Promise<string[]> {
+  const { memory } = former;
+  const listed = new Set(
+    views.flatMap(({ snapshot }) => snapshot.sleepers.map(({ id }) => id)),
+  );
+  const unlisted = former.ids.filter(id => !listed.has(id));
+  // Only a workload shows a rename, since a cloud resource can move to another cluster.
+  const renamed = views.find(({ snapshot }) =>
+    snapshot.sleepers.some(({ id }) => !isCloudResource(id) && memory.get(id)),
+  );
+  if (!renamed) return unlisted;
+
+  const { formerKinds = [], tasks } = renamed.context.config;
+  const watched = [...tasks.sleep.customKinds, ...formerKinds];
+  const isOutOfSight = (id: string) => {
+    const { customKind } = memory.get(id)!;
+    return customKind
+      ? watched.every(({ kind }) => kind !== customKind)
+      : isCloudResource(id);
+  };
+  const left = unlisted.filter(isOutOfSight);
+  const ids = difference(former.ids, left);
+  await passNotesOn({ ...former, ids }, renamed.context, documents);
+  return left;
+}
+
+/** The clusters that left the configuration while something slept on them. It stores what is still left of each, which nothing shows once the rest is deleted. */
 export async function strandedClustersOf(
-  views: Array<{ snapshot: SleepSnapshot }>,
+  views: View[],
   { clusters, removedClusters }: SleepCyclesConfig,
   documents: DocumentStore,
-): Promise<Array<{ name: string; memory: SleepMemory }>> {
+): Promise<Stranded[]> {
   const known = [...clusters.map(({ name }) => name), ...removedClusters];
   const stranded = [];
   for (const key of await documents.keysUnder('memory')) {
     const [, name] = /^memory\/(.*)\/sleep$/s.exec(key) ?? [];
     if (!name || known.includes(name)) continue;
     const { body: memory, revision } = await readSleepMemory(documents, name);
-    const renamed = await documents.read(`renamed/${name}`);
-    if (!memory || renamed.body === revision || asleepIds(memory).length === 0)
-      continue;
-    // A cluster that was only renamed still shows some of its sleepers.
-    const isRenamed = views.some(({ snapshot }) =>
-      snapshot.sleepers.some(({ id }) => memory.get(id)),
-    );
-    if (isRenamed)
-      await documents.replace(`renamed/${name}`, renamed, revision);
-    else stranded.push({ name, memory });
+    const stored = await documents.read<Remainder>(`renamed/${name}`);
+    const before = idsIn(stored.body, revision) ?? asleepIds(memory);
+    if (!memory || before.length === 0) continue;
+    const ids = await handOver({ name, memory, ids: before }, views, documents);
+    if (ids.length < before.length)
+      await documents.replace(`renamed/${name}`, stored, { revision, ids });
+    if (ids.length) stranded.push({ name, memory, ids });
   }
   return stranded;
 }

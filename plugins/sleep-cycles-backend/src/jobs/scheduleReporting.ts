@@ -113,7 +113,7 @@ export function scheduleReporting(
           await clusterNotices(engine, view, stores),
         );
       }
-      // It notes a cluster's new name, which nothing shows once the old sleepers are deleted.
+      // A renamed cluster takes its sleepers over, also if nobody opens the fleet page.
       await strandedClustersOf(views, config, stores.documents);
       notices.push(await overrideNotices(overrides, views, config, now));
       await Promise.all(

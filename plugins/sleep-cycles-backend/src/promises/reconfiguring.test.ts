@@ -1,9 +1,13 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCli } from '../__testUtils__/cli';
 import { component } from '../__testUtils__/entities';
 import {
   MONDAY_NIGHT,
   OFFICE_HOURS,
   TUESDAY_MORNING,
 } from '../__testUtils__/TestBackend';
+import { resource, useAws } from '../__testUtils__/useAws';
 import {
   expectAsleep,
   expectAwake,
@@ -11,6 +15,7 @@ import {
 } from '../__testUtils__/useSandbox';
 
 const world = useSandbox();
+const cloud = useAws(world);
 const entities = ['api', 'web'].map(name => component(name, OFFICE_HOURS));
 const atNight = more =>
   world.startBackend({ entities, at: MONDAY_NIGHT, ...more });
@@ -18,6 +23,48 @@ const problemsOf = async backend =>
   (await backend.get('/fleet?list=problems')).rows.map(
     ({ message }) => message,
   );
+
+const kubectl = line => world.sandbox.kubectl(line.split(' '));
+const grantCaches = () =>
+  kubectl(
+    'create clusterrolebinding caches --clusterrole=caches --serviceaccount=sleep-cycles:sleep-cycles',
+  );
+const CACHE = { apiVersion: 'example.com/v1', kind: 'Cache' };
+beforeAll(async () => {
+  await world.sandbox.installKinds(CACHE.apiVersion, CACHE.kind);
+  await kubectl(
+    'create clusterrole caches --verb=get,list,watch,patch --resource=caches.example.com',
+  );
+});
+afterEach(async () => {
+  await kubectl('delete clusterrolebinding caches --ignore-not-found');
+  await kubectl('delete caches --all --all-namespaces');
+});
+
+async function startWithCacheAsleep() {
+  await grantCaches();
+  const collection = `/apis/example.com/v1/namespaces/${world.namespace}/caches`;
+  await world.admin.post(collection, {
+    ...CACHE,
+    metadata: { name: 'api', labels: { 'backstage.io/kubernetes-id': 'api' } },
+    spec: { size: 4 },
+  });
+  const backend = await atNight({
+    config: {
+      tasks: {
+        sleep: { customKinds: [{ ...CACHE, asleep: { spec: { size: 0 } } }] },
+      },
+    },
+  });
+  const expectSize = size =>
+    backend.tickUntil(async () =>
+      expect((await world.admin.get(`${collection}/api`)).spec).toEqual({
+        size,
+      }),
+    );
+  await expectSize(0);
+  return { backend, expectSize };
+}
 
 describe('nothing is stranded', () => {
   it.each([
@@ -48,40 +95,7 @@ describe('nothing is stranded', () => {
   );
 
   it('by the removal of a custom kind, and a lack of rights to it is shown', async () => {
-    const type = { apiVersion: 'example.com/v1', kind: 'Cache' };
-    await world.sandbox.installKinds(type.apiVersion, type.kind);
-    const kubectl = line => world.sandbox.kubectl(line.split(' '));
-    const grant = () =>
-      kubectl(
-        'create clusterrolebinding caches --clusterrole=caches --serviceaccount=sleep-cycles:sleep-cycles',
-      );
-    await kubectl(
-      'create clusterrole caches --verb=get,list,watch,patch --resource=caches.example.com',
-    );
-    await grant();
-    const collection = `/apis/example.com/v1/namespaces/${world.namespace}/caches`;
-    await world.admin.post(collection, {
-      ...type,
-      metadata: {
-        name: 'api',
-        labels: { 'backstage.io/kubernetes-id': 'api' },
-      },
-      spec: { size: 4 },
-    });
-    const backend = await atNight({
-      config: {
-        tasks: {
-          sleep: { customKinds: [{ ...type, asleep: { spec: { size: 0 } } }] },
-        },
-      },
-    });
-    const expectSize = size =>
-      backend.tickUntil(async () =>
-        expect((await world.admin.get(`${collection}/api`)).spec).toEqual({
-          size,
-        }),
-      );
-    await expectSize(0);
+    const { backend, expectSize } = await startWithCacheAsleep();
 
     await backend.stop();
     await kubectl('delete clusterrolebinding caches');
@@ -92,9 +106,13 @@ describe('nothing is stranded', () => {
         /^Cache has left tasks.sleep.customKinds.*forbidden/,
       ),
     );
+    expect(await runCli(world, backend, ['doctor'])).toMatchObject({
+      code: 1,
+      out: expect.stringMatching(/PROBLEM +task +sleep: Cache has left/),
+    });
 
     await backend.stop();
-    await grant();
+    await grantCaches();
     await backend.restart();
     await expectSize(4);
     await backend.tickUntil(async () =>
@@ -132,21 +150,101 @@ describe('nothing is stranded', () => {
   });
 });
 
-it('a cluster with a new name is no problem, also once all that slept under the old one is deleted', async () => {
-  const api = await world.addWorkload('api');
-  const backend = await atNight();
-  await expectAsleep(backend, api);
-  await backend.stop();
-  backend.config.sleepCycles.clusters[0].name = 'test';
-  await backend.start();
-  await backend.connected('test');
-  await backend.runJob('report');
+describe('a cluster with a new name', () => {
+  const strandedOn = async backend =>
+    (await problemsOf(backend)).filter(message => message.includes('has left'));
+  async function rename(backend, settings) {
+    await backend.stop();
+    Object.assign(backend.config.sleepCycles, settings);
+    backend.config.sleepCycles.clusters[0].name = 'test';
+    await backend.start();
+    await backend.connected('test');
+    await backend.runJob('report');
+  }
 
-  await world.admin.delete(api.path);
-  await backend.tickUntil(async () =>
-    expect((await backend.get('/fleet')).counts.asleep).toBe(0),
-  );
-  expect(await problemsOf(backend)).not.toContainEqual(
-    expect.stringContaining('has left'),
-  );
+  it('is no problem, also once all that slept under the old one is deleted', async () => {
+    const api = await world.addWorkload('api');
+    const backend = await atNight();
+    await expectAsleep(backend, api);
+    await rename(backend);
+
+    await world.admin.delete(api.path);
+    await backend.tickUntil(async () =>
+      expect((await backend.get('/fleet')).counts.asleep).toBe(0),
+    );
+    expect(await strandedOn(backend)).toEqual([]);
+  });
+
+  it('wakes its sleepers although the instance has changed too', async () => {
+    const api = await world.addWorkload('api');
+    const backend = await atNight();
+    await expectAsleep(backend, api);
+    await rename(backend, { instance: 'renamed' });
+
+    backend.travel(TUESDAY_MORNING);
+    await expectAwake(backend, api);
+    expect(await strandedOn(backend)).toEqual([]);
+  });
+
+  it('shows a custom kind that was removed with the old name, with a command that wakes it', async () => {
+    const web = await world.addWorkload('web');
+    const { backend, expectSize } = await startWithCacheAsleep();
+    await expectAsleep(backend, web);
+    const old = join(world.sandbox.folder, 'old.yaml');
+    const { clusters, tasks } = backend.config.sleepCycles;
+    writeFileSync(
+      old,
+      JSON.stringify({
+        sleepCycles: {
+          ...backend.config.sleepCycles,
+          clusters: [...clusters, { ...clusters[0], name: 'other' }],
+        },
+      }),
+    );
+    tasks.sleep.customKinds = [];
+    await rename(backend);
+
+    const [problem] = await strandedOn(backend);
+    expect(problem).toContain('with 1 asleep');
+    const [command, more] = problem.match(/(?<=")(sleep-cycles|--)[^"]*/g);
+    const args = `${command} ${more}`
+      .replace('CONTEXT', (await kubectl('config current-context')).trim())
+      .replace('FILE', old)
+      .split(' ')
+      .slice(1);
+    expect(await runCli(world, backend, args)).toMatchObject({ code: 0 });
+    await expectSize(4);
+  });
+
+  it('shows the cloud resources that are marked with the old one, until it lists them', async () => {
+    const api = await world.addWorkload('api');
+    const arn = await cloud.aws.addDatabase('orders');
+    const backend = await cloud.start({
+      entities: [...entities, resource('orders', arn)],
+    });
+    await expectAsleep(backend, api);
+    await cloud.putToSleep(backend, 'orders', arn);
+    await rename(backend);
+    await world.admin.delete(api.path);
+    expect(await strandedOn(backend)).toEqual([
+      expect.stringMatching(/ 1 asleep .* wake. Start its cloud resources/),
+    ]);
+
+    await cloud.aws.tagByHand(arn, {
+      'sleep-cycles/cluster': 'test',
+      'sleep-cycles/slept-for': 'test',
+    });
+    await backend.stepUntil('1m', async () =>
+      expect(await strandedOn(backend)).toEqual([]),
+    );
+    backend.travel(TUESDAY_MORNING);
+    await backend.request(
+      'POST',
+      '/entities/resource/default/orders/overrides',
+      {
+        body: { state: 'awake', for: '1h' },
+      },
+    );
+    await cloud.expectState(backend, arn, 'starting');
+  });
 });

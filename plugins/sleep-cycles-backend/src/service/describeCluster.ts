@@ -52,7 +52,9 @@ async function describeTask(
   const { suspension } = context;
   // A suspended task makes a pass only to lift cordons, so what its last one found may no longer be so.
   const isCurrent = !suspension || (await state.hasPendingUncordon());
-  const { problem, notice }: PassStatus = isCurrent ? status : {};
+  const { problem, problemReason, notice }: PassStatus = isCurrent
+    ? status
+    : {};
   const nextRun =
     enabled && !suspension
       ? await loop.nextRun(context, bookedSuspension)
@@ -64,7 +66,7 @@ async function describeTask(
     timezone,
     suspension,
     bookedSuspension,
-    problem: enabled ? problem : undefined,
+    ...(enabled && { problem, problemReason }),
     notice,
     lastRun: lastRun && describeRun(lastRun),
     failures: lastRun?.failed

@@ -1,3 +1,4 @@
+import { range } from 'lodash';
 import { eventually, startTraefik } from 'sleep-cycles-sandbox';
 import { runCli } from '../__testUtils__/cli';
 import { component } from '../__testUtils__/entities';
@@ -107,6 +108,68 @@ describe('sleep-cycles doctor', () => {
       code: 2,
       err: expect.stringContaining('nope'),
     });
+  });
+
+  it('names what holds a task up, but not as a problem while the catalog settles', async () => {
+    const backend = await start({
+      config: {
+        catalog: { settle: '10m' },
+        tasks: { terminatingPods: { enabled: true, namespaces: ['*'] } },
+      },
+    });
+    await backend.tickUntil(async () =>
+      expect((await backend.task('terminatingPods')).problem).toBeDefined(),
+    );
+    expect((await doctor(backend)).out).toContain(
+      'off task terminatingPods: The catalog may still be filling',
+    );
+  });
+
+  it('names a custom kind that the cluster does not serve', async () => {
+    const customKinds = [
+      {
+        apiVersion: 'exmple.com/v1',
+        kind: 'Queue',
+        asleep: { spec: { n: 0 } },
+      },
+    ];
+    const backend = await start({
+      config: { tasks: { sleep: { customKinds } } },
+    });
+    await backend.tickUntil(async () =>
+      expect(await doctor(backend)).toMatchObject({
+        code: 0,
+        out: expect.stringContaining(
+          'off task sleep: The cluster does not serve Queue of exmple.com/v1, so none sleeps.',
+        ),
+      }),
+    );
+  });
+
+  it('names a cluster that has left with something asleep, whatever else is wrong', async () => {
+    const [api] = await addEnvironment('qa', ['api']);
+    const broken = range(201).map(n => component(`a${n}`, { awake: 'soon' }));
+    const backend = await start({
+      entities: [component('api', { awake: 'on-demand' }), ...broken],
+    });
+    await expectCounts(backend, [api], [0]);
+    await backend.stop();
+    await world.admin.delete(api.path);
+    const { sleepCycles } = backend.config;
+    for (const clusters of [
+      [{ ...sleepCycles.clusters[0], name: 'lab' }],
+      [],
+    ]) {
+      sleepCycles.clusters = clusters;
+      await backend.start();
+      expect(await doctor(backend)).toMatchObject({
+        code: 1,
+        out: expect.stringContaining(
+          'PROBLEM fleet The cluster dev has left the configuration with 1 asleep',
+        ),
+      });
+      await backend.stop();
+    }
   });
 
   it('tells an ingress with the waiting page from one without, and wakes nothing', async () => {

@@ -23,6 +23,12 @@ const BY_ENTITY = [
   (row: FleetRow) => row.cluster,
 ];
 
+// A whole cluster's problem would otherwise come after pages of entities.
+const WIDEST_FIRST = [
+  (row: FleetRow) => Boolean(row.entityRef ?? row.namespace ?? row.target),
+  ...BY_ENTITY,
+];
+
 /** The lists that take a look at every sleeper, in order, for one cluster or for all. They are the same for every caller. */
 export async function fleetListsOf(
   views: ClusterView[],
@@ -64,7 +70,7 @@ export async function fleetListsOf(
   };
   return {
     asleep: await sorted(lists.asleep, BY_ENTITY),
-    problems: await sorted(lists.problems, BY_ENTITY),
+    problems: await sorted(lists.problems, WIDEST_FIRST),
     unscheduled: await sorted(lists.unscheduled, [
       ({ capacity }) => -capacity!.cpu,
       ({ capacity }) => -capacity!.memoryGib,

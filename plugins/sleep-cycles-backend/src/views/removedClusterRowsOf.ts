@@ -1,8 +1,10 @@
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { partition, uniq } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
-import { strandedClustersOf } from '../engine/strandedClustersOf';
-import { asleepIds } from '../tasks/sleep/ownSleepers';
+import {
+  isCloudResource,
+  strandedClustersOf,
+} from '../engine/strandedClustersOf';
 import { ClusterView } from './ClusterView';
 import { ListedRow } from './sleeperRowCollector';
 
@@ -14,14 +16,12 @@ export async function removedClusterRowsOf(
 ): Promise<ListedRow[]> {
   const { clusters } = config;
   const rows: ListedRow[] = [];
-  for (const { name, memory } of await strandedClustersOf(
+  for (const { name, memory, ids } of await strandedClustersOf(
     views,
     config,
     documents,
   )) {
-    const ids = asleepIds(memory);
-    // A provider's id starts with its name, and a workload's is a UID.
-    const [resources, workloads] = partition(ids, id => id.includes('/'));
+    const [resources, workloads] = partition(ids, isCloudResource);
     const commands = uniq(
       workloads.map(
         id => memory.get(id)!.instance ?? clusters[0]?.instance ?? 'default',
@@ -35,12 +35,12 @@ export async function removedClusterRowsOf(
       commands.length > 0 &&
         `Run "${commands.join(' && ')}", with its kubeconfig context.`,
       ids.some(id => memory.get(id)!.customKind) &&
-        'For its custom kinds, add --config with the old configuration.',
+        `For its custom kinds, add "--config FILE --cluster ${name}" with the old configuration.`,
       resources.length > 0 &&
-        `Start its cloud resources (${resources.length}) with the cloud's own CLI.`,
+        `Start its cloud resources (${resources.length}) with the cloud's own CLI. If it was only renamed, put the new name in their cluster and slept-for tags or labels instead.`,
       `Then, or if the cluster is gone, add ${name} to sleepCycles.removedClusters.`,
       views.some(({ cluster }) => cluster.outage) &&
-        'If it was only renamed, do none of this. The problem goes once the cluster can be read under its new name.',
+        'If it was only renamed, first wait until it can be read under its new name, which wakes its workloads.',
     ];
     rows.push({
       list: 'problems',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { dueDeletionSchema } from './deletions';
-import { object, problem, text, time } from './fields';
+import { object, problem, reasonCode, text, time } from './fields';
 import { overrideSchema, viewerSchema } from './overrides';
 import {
   explanationSchema,
@@ -134,7 +134,9 @@ export const taskStatusSchema = object({
   bookedSuspension: suspensionSchema.optional(),
   /** What kept its last pass from working. */
   problem: text.optional(),
-  /** Why it has nothing to do, such as that Knative is not installed. */
+  /** Where the problem has a code, such as `catalog-settling`. */
+  problemReason: reasonCode.optional(),
+  /** Why it has nothing to do, or less than configured, such as that Knative is not installed. */
   notice: text.optional(),
   lastRun: taskRunSchema.optional(),
   /** The latest few of the actions that failed in its last run. */

@@ -4,6 +4,8 @@ import { counted, EXIT } from '../../Output';
 import { Subcommand } from '../../Subcommand';
 import { checkAccess } from './checkAccess';
 import { checkIngress } from './checkIngress';
+import { checkRemovedClusters } from './checkRemovedClusters';
+import { checkTasks } from './checkTasks';
 import { checkTonight } from './checkTonight';
 import { Finding } from './Finding';
 
@@ -34,21 +36,25 @@ export const doctorCommand: Subcommand<DoctorOptions> = {
     const clusters = name
       ? [await backend.request<ClusterStatus>('GET', ['clusters', name])]
       : await backend.request<ClusterStatus[]>('GET', ['clusters']);
+    let problems = 0;
+    const report = (heading: string, findings: Finding[]) => {
+      problems += findings.filter(({ result }) => result === 'problem').length;
+      output.print([heading, ...findings.flatMap(toLines), ''].join('\n'));
+    };
+    for (const cluster of clusters)
+      report(cluster.name, [
+        ...checkAccess(cluster),
+        ...checkTasks(cluster),
+        await checkIngress(cluster, backend),
+        ...(await checkTonight(cluster, backend)),
+      ]);
+    const removed = name ? [] : await checkRemovedClusters(backend);
+    if (removed.length) report('No longer configured', removed);
     if (clusters.length === 0) {
       output.print(
         'No cluster is listed under sleepCycles.clusters, so nothing sleeps.',
       );
       return EXIT.incomplete;
-    }
-    let problems = 0;
-    for (const cluster of clusters) {
-      const findings = [
-        ...checkAccess(cluster),
-        await checkIngress(cluster, backend),
-        ...(await checkTonight(cluster, backend)),
-      ];
-      problems += findings.filter(({ result }) => result === 'problem').length;
-      output.print([cluster.name, ...findings.flatMap(toLines), ''].join('\n'));
     }
     output.print(
       `${counted(problems, 'problem')} on ${counted(clusters.length, 'cluster')}`,

@@ -16,6 +16,16 @@ export interface ClusterSnapshot extends SleepSnapshot, Surroundings {
   isListed(id: string): boolean;
 }
 
+/** One configuration serves many clusters, so this is no doubt. But it is also how a misspelt kind shows. */
+function describeAbsentKinds({ config, workloads }: Cluster) {
+  const absent = config.tasks.sleep.kinds
+    .filter(kind => workloads[kind].isAbsent)
+    .map(kind => `${kind} of ${workloads[kind].resource.apiVersion}`);
+  return absent.length
+    ? `The cluster does not serve ${absent.join(' or ')}, so none sleeps.`
+    : undefined;
+}
+
 function takeSnapshot(cluster: Cluster): ClusterSnapshot {
   const surroundings = observeSurroundings(cluster);
   const observed = observeWorkloads(cluster, surroundings);
@@ -55,6 +65,7 @@ function takeSnapshot(cluster: Cluster): ClusterSnapshot {
     slowSleepers: [...observed.slowSleepers, ...provided],
     occupancy,
     doubts: doubts.map(message => ({ reason: 'unsynced', message })),
+    notice: describeAbsentKinds(cluster),
     isListed: id => byName.has(id),
     mayLackSleepersOf: entity =>
       unsyncedKinds.length > 0 ||

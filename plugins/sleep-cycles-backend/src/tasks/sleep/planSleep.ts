@@ -141,6 +141,7 @@ export async function planSleep(
         message,
       })),
     problem: snapshot.doubts[0]?.message,
+    notice: snapshot.notice,
     changesAt: changesAt === Infinity ? undefined : changesAt,
     covers: steady ? undefined : open.sleepers.map(({ target }) => target),
     awaitsCluster,

@@ -91,6 +91,8 @@ export interface WakeReason extends Explanation {
 export interface SleepSnapshot extends Inventory<ManagedSleeper> {
   /** Why some sleepers may be missing or out of date. */
   doubts: Explanation[];
+  /** Names the configured kinds that the cluster does not serve. */
+  notice?: string;
   /** All but the workloads. */
   slowSleepers: ManagedSleeper[];
   occupancy: NodeOccupancy;
