@@ -1,8 +1,13 @@
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
-import { difference } from 'lodash';
+import { difference, map } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
 import { asleepIds } from '../tasks/sleep/ownSleepers';
-import { SleepContext, SleepMemory, SleepSnapshot } from '../tasks/sleep/types';
+import {
+  Note,
+  SleepContext,
+  SleepMemory,
+  SleepSnapshot,
+} from '../tasks/sleep/types';
 import { readSleepMemory, updateSleepMemory } from './TaskState';
 
 interface View {
@@ -42,6 +47,16 @@ async function passNotesOn(
   );
 }
 
+/** Whether a renamed cluster would not list a sleeper even if it still exists. */
+function isOutOfSight(id: string, note: Note, { config }: SleepContext) {
+  const { formerKinds = [], tasks } = config;
+  return note.customKind
+    ? ![...tasks.sleep.customKinds, ...formerKinds].some(
+        ({ kind }) => kind === note.customKind,
+      )
+    : isCloudResource(id);
+}
+
 /** Gives the configured clusters those sleepers that they can wake. Returns the ids of the others. */
 async function handOver(
   former: Stranded,
@@ -49,28 +64,22 @@ async function handOver(
   documents: DocumentStore,
 ): Promise<string[]> {
   const { memory } = former;
-  const listed = new Set(
-    views.flatMap(({ snapshot }) => snapshot.sleepers.map(({ id }) => id)),
-  );
-  const unlisted = former.ids.filter(id => !listed.has(id));
-  // Only a workload shows a rename, since a cloud resource can move to another cluster.
-  const renamed = views.find(({ snapshot }) =>
-    snapshot.sleepers.some(({ id }) => !isCloudResource(id) && memory.get(id)),
-  );
-  if (!renamed) return unlisted;
-
-  const { formerKinds = [], tasks } = renamed.context.config;
-  const watched = [...tasks.sleep.customKinds, ...formerKinds];
-  const isOutOfSight = (id: string) => {
-    const { customKind } = memory.get(id)!;
-    return customKind
-      ? watched.every(({ kind }) => kind !== customKind)
-      : isCloudResource(id);
-  };
-  const left = unlisted.filter(isOutOfSight);
-  const ids = difference(former.ids, left);
-  await passNotesOn({ ...former, ids }, renamed.context, documents);
-  return left;
+  const taken = [];
+  for (const { snapshot, context } of views) {
+    const listed = new Set(map(snapshot.sleepers, 'id'));
+    // Only a workload shows a rename, since a cloud resource can move to another cluster.
+    const isRenamed = memory
+      .keys()
+      .some(id => listed.has(id) && !isCloudResource(id));
+    const ids = former.ids.filter(
+      id =>
+        listed.has(id) ||
+        (isRenamed && !isOutOfSight(id, memory.get(id)!, context)),
+    );
+    await passNotesOn({ ...former, ids }, context, documents);
+    taken.push(ids);
+  }
+  return difference(former.ids, ...taken);
 }
 
 /** The clusters that left the configuration while something slept on them. It stores what is still left of each, which nothing shows once the rest is deleted. */

@@ -216,7 +216,7 @@ describe('a cluster with a new name', () => {
     await expectSize(4);
   });
 
-  it('shows the cloud resources that are marked with the old one, until it lists them', async () => {
+  it('shows the cloud resources that are marked with the old one, until it lists them, and then wakes them', async () => {
     const api = await world.addWorkload('api');
     const arn = await cloud.aws.addDatabase('orders');
     const backend = await cloud.start({
@@ -224,7 +224,7 @@ describe('a cluster with a new name', () => {
     });
     await expectAsleep(backend, api);
     await cloud.putToSleep(backend, 'orders', arn);
-    await rename(backend);
+    await rename(backend, { instance: 'renamed' });
     await world.admin.delete(api.path);
     expect(await strandedOn(backend)).toEqual([
       expect.stringMatching(/ 1 asleep .* wake. Start its cloud resources/),

@@ -140,7 +140,7 @@ describe('sleep-cycles doctor', () => {
       expect(await doctor(backend)).toMatchObject({
         code: 0,
         out: expect.stringContaining(
-          'off task sleep: The cluster does not serve Queue of exmple.com/v1, so none sleeps.',
+          'off task sleep: The cluster does not serve Queue of exmple.com/v1, so only the other kinds sleep.',
         ),
       }),
     );

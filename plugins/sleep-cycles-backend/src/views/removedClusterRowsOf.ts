@@ -37,7 +37,7 @@ export async function removedClusterRowsOf(
       ids.some(id => memory.get(id)!.customKind) &&
         `For its custom kinds, add "--config FILE --cluster ${name}" with the old configuration.`,
       resources.length > 0 &&
-        `Start its cloud resources (${resources.length}) with the cloud's own CLI. If it was only renamed, put the new name in their cluster and slept-for tags or labels instead.`,
+        `Start its cloud resources (${resources.length}) with the cloud's own CLI. If it was only renamed, you can instead give it its old name back until they are awake.`,
       `Then, or if the cluster is gone, add ${name} to sleepCycles.removedClusters.`,
       views.some(({ cluster }) => cluster.outage) &&
         'If it was only renamed, first wait until it can be read under its new name, which wakes its workloads.',

@@ -22,7 +22,7 @@ function describeAbsentKinds({ config, workloads }: Cluster) {
     .filter(kind => workloads[kind].isAbsent)
     .map(kind => `${kind} of ${workloads[kind].resource.apiVersion}`);
   return absent.length
-    ? `The cluster does not serve ${absent.join(' or ')}, so none sleeps.`
+    ? `The cluster does not serve ${absent.join(' or ')}, so only the other kinds sleep.`
     : undefined;
 }
 
