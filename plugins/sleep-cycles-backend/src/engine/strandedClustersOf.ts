@@ -1,7 +1,7 @@
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { difference, map } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
-import { asleepIds } from '../tasks/sleep/ownSleepers';
+import { asleepIds, isCloudResource, kindOf } from '../tasks/sleep/ownSleepers';
 import {
   Note,
   SleepContext,
@@ -25,9 +25,6 @@ interface Stranded {
 /** What is left of a former cluster's sleepers, as of one revision of its notes. A revision alone means that none is. */
 type Remainder = string | { revision?: string; ids: string[] };
 
-/** A provider's id starts with its name, and a workload's is a UID. */
-export const isCloudResource = (id: string) => id.includes('/');
-
 function idsIn(remainder: Remainder | undefined, revision?: string) {
   if (typeof remainder === 'string')
     return remainder === revision ? [] : undefined;
@@ -49,12 +46,11 @@ async function passNotesOn(
 
 /** Whether a renamed cluster would not list a sleeper even if it still exists. */
 function isOutOfSight(id: string, note: Note, { config }: SleepContext) {
-  const { formerKinds = [], tasks } = config;
-  return note.customKind
-    ? ![...tasks.sleep.customKinds, ...formerKinds].some(
-        ({ kind }) => kind === note.customKind,
-      )
-    : isCloudResource(id);
+  const watched = [
+    ...config.tasks.sleep.kinds,
+    ...map(config.formerKinds, 'kind'),
+  ];
+  return isCloudResource(id) || !watched.includes(kindOf(note));
 }
 
 /** Gives the configured clusters those sleepers that they can wake. Returns the ids of the others. */

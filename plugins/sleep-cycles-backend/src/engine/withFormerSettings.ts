@@ -2,10 +2,12 @@ import {
   ClusterConfig,
   DAY,
   Kind,
+  KINDS,
   MINUTE,
 } from 'backstage-plugin-sleep-cycles-node/internal';
-import { differenceBy } from 'lodash';
+import { differenceBy, reject } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
+import { asleepIds, isCloudResource, kindOf } from '../tasks/sleep/ownSleepers';
 import { readSleepMemory } from './TaskState';
 
 /** The settings without which something could not be woken, as they were at the last start. */
@@ -29,7 +31,12 @@ export async function withFormerSettings(
   const { name, instance, tasks } = config;
   const { body: memory } = await readSleepMemory(documents, name);
   const asleepKinds = new Set(
-    memory?.keys().map(id => memory.get(id)!.customKind),
+    reject(asleepIds(memory), isCloudResource).map(id =>
+      kindOf(memory!.get(id)!),
+    ),
+  );
+  const formerBuiltIns = Object.values<Kind>(KINDS).filter(
+    ({ kind }) => asleepKinds.has(kind) && !tasks.sleep.kinds.includes(kind),
   );
   let completed = config;
   await documents.update<StoredSettings>(`settings/${name}`, stored => {
@@ -50,7 +57,7 @@ export async function withFormerSettings(
     completed = {
       ...config,
       formerInstances,
-      formerKinds: structuredClone(formerKinds),
+      formerKinds: [...formerBuiltIns, ...structuredClone(formerKinds)],
     };
     return {
       instance,

@@ -131,6 +131,38 @@ describe('nothing is stranded', () => {
     expect((await backend.task('sleep')).problem).toBeUndefined();
   });
 
+  it('unseen by the removal of a built-in kind with the rights to it', async () => {
+    const api = await world.addWorkload('api', { kind: 'StatefulSet' });
+    let isRefused = false;
+    const backend = await atNight(
+      await world.throughProxy(async exchange =>
+        isRefused && exchange.url.pathname.includes('/statefulsets')
+          ? exchange.refuse(403)
+          : exchange.relay(await exchange.ask()),
+      ),
+    );
+    await expectAsleep(backend, api);
+    await backend.stop();
+    isRefused = true;
+    backend.config.sleepCycles.tasks = { sleep: { kinds: ['Deployment'] } };
+    // The first start must not forget it.
+    for (const _ of ['first', 'second']) {
+      await backend.restart();
+      await backend.tickUntil(async () =>
+        expect((await backend.plan()).skips).toContainEqual({
+          reason: 'unsynced',
+          message: expect.stringMatching(
+            /^StatefulSet has left tasks.sleep.kinds/,
+          ),
+        }),
+      );
+    }
+
+    isRefused = false;
+    await backend.restart();
+    await expectAwake(backend, api);
+  });
+
   it('unseen on a cluster that has left the configuration', async () => {
     const api = await world.addWorkload('api');
     const backend = await atNight();

@@ -17,6 +17,7 @@ import { ClusterEngine } from '../engine/ClusterEngine';
 import { TaskLoop } from '../engine/TaskLoop';
 import { PassStatus } from '../engine/TaskState';
 import { PolicySource } from '../policy/PolicySource';
+import { DrainMemory } from '../tasks/drain/types';
 import { SleepMemory } from '../tasks/sleep/types';
 import { describeUse, troubleWithUse } from '../views/troubleWithUse';
 
@@ -76,6 +77,16 @@ async function describeTask(
   };
 }
 
+/** A task that is off shows no problem of its own, and the roles that `manifests` prints then lack what it needs for this. */
+async function warnOfCordons({ state }: TaskLoop): Promise<string[]> {
+  const { body } = await state.memory<DrainMemory>();
+  return body?.hasCordons && !state.settings.enabled
+    ? [
+        'The drain task is off, but has not lifted its cordons yet. If that lasts, resume it, and let the credential list and patch nodes until it has.',
+      ]
+    : [];
+}
+
 export async function describeCluster(
   { cluster, loops, warnings }: ClusterEngine,
   { policies, stores }: { policies: PolicySource; stores: Stores },
@@ -111,6 +122,7 @@ export async function describeCluster(
     warnings: [
       ...warnings,
       ...troubleWithUse({ cluster, context }),
+      ...(await warnOfCordons(loops.drain)),
       ...(missing
         ? []
         : ['The cluster did not say which permissions the credential has.']),

@@ -1,10 +1,8 @@
 import { SleepCyclesConfig } from 'backstage-plugin-sleep-cycles-node/internal';
 import { partition, uniq } from 'lodash';
 import { DocumentStore } from '../database/DocumentStore';
-import {
-  isCloudResource,
-  strandedClustersOf,
-} from '../engine/strandedClustersOf';
+import { strandedClustersOf } from '../engine/strandedClustersOf';
+import { isCloudResource } from '../tasks/sleep/ownSleepers';
 import { ClusterView } from './ClusterView';
 import { ListedRow } from './sleeperRowCollector';
 

@@ -758,3 +758,39 @@ it('nothing is stranded by a change of instance: a cordon from before it is lift
   });
   await expectCordoned(backend, []);
 });
+
+it.each(['GET', 'PATCH'])(
+  'a drain that is off, and is refused a %s of nodes, says that its cordons are left',
+  async method => {
+    const [node] = await world.addNodes(1);
+    let isRefused = false;
+    const proxied = await world.throughProxy(async exchange =>
+      isRefused &&
+      exchange.method === method &&
+      exchange.url.pathname.includes('/nodes')
+        ? exchange.refuse(403)
+        : exchange.relay(await exchange.ask()),
+    );
+    const backend = await start({ cron: '30 20 * * *' }, proxied);
+    await expectCordoned(backend, [node]);
+    await expectRun(backend, 'succeeded');
+    const warnings = async () =>
+      (await backend.get('/clusters/dev')).warnings.filter(text =>
+        text.includes('drain'),
+      );
+
+    await backend.stop();
+    isRefused = true;
+    await backend.restart({ config: { tasks: { drain: { enabled: false } } } });
+    await backend.tick();
+    expect(await warnings()).toEqual([
+      expect.stringContaining('has not lifted its cordons'),
+    ]);
+
+    isRefused = false;
+    await backend.stepUntil('1m', async () =>
+      expect(await warnings()).toEqual([]),
+    );
+    expect(await world.cordoned()).toEqual([]);
+  },
+);

@@ -16,7 +16,10 @@ export const drainTask: Task<NodeSnapshot, NodeAction, DrainMemory> = {
   async observe(cluster, context) {
     const { enabled } = context.config.tasks.drain;
     const readingSince = performance.now();
-    const nodes = await listNodes(cluster, enabled);
+    const nodes = await listNodes(
+      cluster,
+      enabled || Boolean(context.memory?.hasCordons),
+    );
     const isDraining = enabled && !isForWake(context.trigger);
     const isNewRun =
       context.run &&

@@ -57,15 +57,15 @@ function toBudget({
   };
 }
 
-/** A task that is off only looks for cordons to lift, and has none if it may not list nodes. */
+/** @param isNeeded - False for a task that is off and knows of no cordon. It has none if it may not list nodes. */
 export async function listNodes(
   { reader }: Cluster,
-  isEnabled: boolean,
+  isNeeded: boolean,
 ): Promise<Node[]> {
   try {
     return await reader.list(NODES, toNode);
   } catch (error) {
-    if (!isEnabled && hasStatus(error, 403)) return [];
+    if (!isNeeded && hasStatus(error, 403)) return [];
     throw error;
   }
 }

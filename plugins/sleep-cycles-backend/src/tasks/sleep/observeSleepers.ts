@@ -1,4 +1,5 @@
 import {
+  KINDS,
   Workload,
   WorkloadFinder,
 } from 'backstage-plugin-sleep-cycles-node/internal';
@@ -40,7 +41,7 @@ function takeSnapshot(cluster: Cluster): ClusterSnapshot {
     ...(cluster.config.formerKinds ?? [])
       .filter(({ kind }) => !surroundings.isSynced(kind))
       .map(({ kind }) =>
-        `${kind} has left tasks.sleep.customKinds while some of its objects slept. They wake once the credential can list, watch, get and patch them. ${cluster.workloads[kind].error?.message ?? ''}`.trim(),
+        `${kind} has left tasks.sleep.${kind in KINDS ? 'kinds' : 'customKinds'} while some of its objects slept. They wake once the credential can list, watch, get and patch them. ${cluster.workloads[kind].error?.message ?? ''}`.trim(),
       ),
     ...cluster.providedSleepers
       .filter(({ isSynced }) => !isSynced)

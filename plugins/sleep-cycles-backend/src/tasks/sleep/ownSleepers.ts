@@ -1,3 +1,4 @@
+import { KINDS } from 'backstage-plugin-sleep-cycles-node/internal';
 import { map } from 'lodash';
 import {
   Decision,
@@ -32,14 +33,29 @@ export function noteOf(
   const isAboutToSleep = action?.type === 'sleep' && !tasks.sleep.dryRun;
   if (!isAboutToSleep && !isOurs(sleeper, context))
     return note?.instance
-      ? { ...note, instance: undefined, customKind: undefined }
+      ? {
+          ...note,
+          instance: undefined,
+          customKind: undefined,
+          builtInKind: undefined,
+        }
       : note;
+  const { kind } = sleeper.target;
   return {
     ...note,
     instance: sleeper.marks?.instance ?? instance,
-    customKind: sleeper.isCustom ? sleeper.target.kind : undefined,
+    customKind: sleeper.isCustom ? kind : undefined,
+    builtInKind:
+      kind !== 'Deployment' && Object.hasOwn(KINDS, kind) ? kind : undefined,
   };
 }
+
+/** A provider's id starts with its name, and a workload's is a UID. */
+export const isCloudResource = (id: string) => id.includes('/');
+
+/** Of a workload that is noted as asleep. */
+export const kindOf = ({ customKind, builtInKind }: Note) =>
+  customKind ?? builtInKind ?? 'Deployment';
 
 /** As they are stored. */
 export const isSameNote = (first?: Note, second?: Note) =>

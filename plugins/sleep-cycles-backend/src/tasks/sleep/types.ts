@@ -132,6 +132,8 @@ export interface Note {
   instance?: string;
   /** Likewise its kind, if that is a custom one, which the configuration may drop. */
   customKind?: string;
+  /** Or if it is a built-in one. Most are Deployments, so that one is left out. */
+  builtInKind?: string;
   /** The key is stored, so it keeps this name. */
   night?: SleepPeriod;
   /** Set from a wake until the pods are ready. */
