@@ -1,5 +1,5 @@
 // Adds the packages to a Backstage, or upgrades them there.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -21,8 +21,6 @@ const MANIFESTS = [
 
 const read = (...command) =>
   execFileSync(command[0], command.slice(1), { encoding: 'utf8' }).trim();
-const run = (cwd, ...command) =>
-  execFileSync(command[0], command.slice(1), { cwd, stdio: 'inherit' });
 
 function readJson(file) {
   try {
@@ -40,7 +38,8 @@ function addEntries(file, section, entries) {
 
 function register(file, names) {
   const source = readFileSync(file, 'utf8');
-  const code = source.replace(/\/\*[^]*?\*\/|\/\/.*/g, '');
+  // Further on in a line, `/*` and `//` are mostly in a path or a URL.
+  const code = source.replace(/^\s*(\/\*[^]*?\*\/|\/\/.*)/gm, '');
   const lines = names
     .filter(name => !new RegExp(`['"]${name}['"]`).test(code))
     .map(name => `backend.add(import('${name}'));\n`)
@@ -50,6 +49,31 @@ function register(file, names) {
     writeFileSync(file, source.slice(0, start) + lines + source.slice(start));
   else if (lines)
     console.log(`\nAdd this to ${file}, before the backend starts:\n${lines}`);
+}
+
+/** Its native modules must be built for the caller's Node, and not for this repository's. */
+function inPortal(cwd) {
+  const { PATH, SLEEP_CYCLES_CALLER_PATH = PATH } = process.env;
+  const env = {
+    ...process.env,
+    PATH: SLEEP_CYCLES_CALLER_PATH + delimiter + PATH,
+  };
+  return { cwd, env, encoding: 'utf8' };
+}
+
+function requireYarn4(portal) {
+  const version =
+    existsSync(join(portal, 'yarn.lock')) &&
+    spawnSync('yarn', ['--version'], inPortal(portal)).stdout?.trim();
+  // Yarn 4 would take a project over that has Yarn 1's lockfile.
+  const isYarn1 = () =>
+    readFileSync(join(portal, 'yarn.lock'), 'utf8').includes(
+      '# yarn lockfile v1',
+    );
+  if (!(parseInt(version, 10) >= 4) || isYarn1())
+    throw new Error(
+      `${portal} needs Yarn 4 and its yarn.lock. Check "yarn --version" there. Nothing was changed.`,
+    );
 }
 
 function addTo(portal, { aws, git, commit }) {
@@ -68,12 +92,17 @@ function addTo(portal, { aws, git, commit }) {
     throw new Error('The URL must start with git+, as in git+ssh://');
   // A manifest that cannot be read stops this before another is changed.
   MANIFESTS.forEach(file => readJson(join(portal, file)));
+  requireYarn4(portal);
 
   const names = read('yarn', 'workspaces', 'list', '--no-private', '--json')
     .split('\n')
     .map(line => JSON.parse(line).name);
   if (!git)
-    run('.', 'node', 'scripts/run.mjs', 'package', join(portal, 'vendor'));
+    execFileSync(
+      'node',
+      ['scripts/run.mjs', 'package', join(portal, 'vendor')],
+      { stdio: 'inherit' },
+    );
   const sha = git && (commit ?? read('git', 'rev-parse', 'HEAD'));
   // The packages are on no registry, and they also name each other by version.
   addEntries(
@@ -102,11 +131,22 @@ function addTo(portal, { aws, git, commit }) {
       section,
       added.map(name => [name, range]),
     );
-  // The portal's native modules must be built for the caller's Node, and not for this repository's.
-  const { PATH, SLEEP_CYCLES_CALLER_PATH = PATH } = process.env;
-  process.env.PATH = SLEEP_CYCLES_CALLER_PATH + delimiter + PATH;
-  run(portal, 'yarn', 'install', '--no-immutable');
+  const install = spawnSync('yarn', ['install', '--no-immutable'], {
+    ...inPortal(portal),
+    stdio: 'inherit',
+  });
+  if (install.status !== 0)
+    throw new Error(
+      `"yarn install" failed in ${portal}. The packages are already in its ${MANIFESTS.join(', ')}. Fix the cause above and run this again, or undo those edits.`,
+    );
   register(join(portal, BACKEND_INDEX), backends);
+  const tarball = `vendor/${PLUGIN}.tgz`;
+  const isIgnored =
+    spawnSync('git', ['check-ignore', tarball], inPortal(portal)).status === 0;
+  if (!git && isIgnored)
+    console.log(
+      `\nGit ignores ${tarball}, so another checkout could not install. Commit the tarballs with "git add --force vendor/*.tgz".`,
+    );
   console.log(
     `\nSleep Cycles is in ${portal}. Next, give it a credential and configure it, as the README says.`,
   );

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { blocksUnder } from './manual';
 import { Portal } from './Portal';
 
@@ -37,7 +38,20 @@ export async function followManual(
   const command = git
     ? blocksUnder('docs/install.md', 'From a git URL')[0]
     : add;
-  await portal.sh(`${command.trim()} --aws`, process.cwd());
+  const addTo = () => portal.sh(`${command.trim()} --aws`, process.cwd());
+  await portal.sh('mv yarn.lock ..');
+  await assert.rejects(addTo, /needs Yarn 4/);
+  await portal.sh(
+    `mv ../yarn.lock . && git init -q && echo '*.tgz' >> .gitignore`,
+  );
+  // As in an upgrade. The backend would not start with the module added twice.
+  portal.edit('packages/backend/src/index.ts', source =>
+    source.replace(
+      'backend.start(',
+      `process.env.ROUTES = '/api/*';\nbackend.add(import('backstage-plugin-sleep-cycles-backend-module-aws'));\n/* Last */\n$&`,
+    ),
+  );
+  assert.equal((await addTo()).includes('Git ignores vendor/'), !git);
   if (legacy) addLegacyPages(portal);
 
   await portal.sh(`${credential}printf %s "$DEV_WRITE_TOKEN" > ../token`);
