@@ -30,10 +30,12 @@ export async function withFormerSettings(
 ): Promise<ClusterConfig> {
   const { name, instance, tasks } = config;
   const { body: memory } = await readSleepMemory(documents, name);
+  // The first release noted neither the instance nor the kind.
   const asleepKinds = new Set(
-    reject(asleepIds(memory), isCloudResource).map(id =>
-      kindOf(memory!.get(id)!),
-    ),
+    reject(asleepIds(memory), isCloudResource)
+      .map(id => memory!.get(id)!)
+      .filter(note => note.instance)
+      .map(kindOf),
   );
   const formerBuiltIns = Object.values<Kind>(KINDS).filter(
     ({ kind }) => asleepKinds.has(kind) && !tasks.sleep.kinds.includes(kind),
